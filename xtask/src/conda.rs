@@ -1,0 +1,53 @@
+//! Prebuilt programs from conda-forge, the real clang releases among them.
+
+use crate::shell;
+use anyhow::{Context, Result};
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+/// The builds that offplan is held to, oldest first.
+pub const RELEASES: [(u8, &str); 8] = [
+    (14, "14.0.6"),
+    (17, "17.0.6"),
+    (18, "18.1.8"),
+    (19, "19.1.7"),
+    (20, "20.1.8"),
+    (21, "21.1.8"),
+    (22, "22.1.0"),
+    (23, "23.1.3"),
+];
+
+pub fn version(release: u8) -> Result<&'static str> {
+    let row = RELEASES.iter().find(|row| row.0 == release);
+    Ok(row.with_context(|| format!("clang {release} is not in xtask/src/conda.rs"))?.1)
+}
+
+/// The prefix that holds one release's compiler, as `bin/clang-N`.
+pub fn clang(release: u8) -> Result<PathBuf> {
+    let package = format!("clang-{release}={}", version(release)?);
+    install(&format!("clang-{release}"), &[&package])
+}
+
+/// Installs packages under `name` in the cache, unless they are there. Micromamba's own flags may
+/// stand among the packages.
+pub fn install(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let prefix = shell::cache().join("tools").join(name);
+    // Written last, so that an interrupted install is started again.
+    let receipt = prefix.join("offplan-receipt");
+    let wanted = packages.join(" ");
+    if fs::read_to_string(&receipt).is_ok_and(|found| found == wanted) {
+        return Ok(prefix);
+    }
+    let micromamba = shell::which("micromamba")
+        .with_context(|| format!("micromamba must be on PATH to install {wanted}"))?;
+    eprintln!("installing {wanted} from conda-forge");
+    if prefix.exists() {
+        fs::remove_dir_all(&prefix)?;
+    }
+    let mut create = Command::new(micromamba);
+    create.args(["create", "--quiet", "--yes", "--channel", "conda-forge", "--prefix"]);
+    shell::run(create.arg(&prefix).args(packages))?;
+    fs::write(receipt, wanted)?;
+    Ok(prefix)
+}
