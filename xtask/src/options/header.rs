@@ -24,9 +24,9 @@ pub fn read(release: u8) -> Result<Vec<Entry>> {
         let mut entry = entry(&fields, &prefixes)
             .with_context(|| format!("cannot read OPTION({})", fields.join(", ")))?;
         // These lists are computed by macros from other headers, so the compiler is asked for them.
-        if entry.in_driver && fields.iter().any(|field| *field == format!("{}_Values", entry.id))
-            || text.contains(&format!("addValues(\"{}\"", entry.spelling())) && entry.in_driver
-        {
+        let computed = fields.contains(&format!("{}_Values", entry.id).as_str())
+            || text.contains(&format!("addValues(\"{}\"", entry.spelling()));
+        if entry.in_driver && computed {
             entry.values = completions(release, &entry.spelling())?;
         }
         entries.push(entry);

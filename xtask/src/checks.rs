@@ -1,0 +1,128 @@
+//! `cargo xtask test`: every check that CI runs.
+
+use crate::tools::{self, WASM};
+use crate::{shell, site};
+use anyhow::{Result, bail, ensure};
+use std::fs;
+use std::process::Command;
+use std::time::Instant;
+
+/// The crates that are built for the browser.
+const WASM_PACKAGES: [&str; 3] = ["offplan-core", "offplan-web", "offplan-tests"];
+/// The crate whose tests run under wasm-bindgen-test as well as natively.
+const WASM_TESTS: &str = "offplan-tests";
+
+type Step = (&'static str, fn() -> Result<()>);
+
+/// Quick steps come first. `size` and `browser` look at what `dist` built.
+const STEPS: [Step; 10] = [
+    ("fmt", rustfmt),
+    ("clippy", clippy),
+    ("eslint", || node_tool("eslint/bin/eslint.js", &["--max-warnings=0"])),
+    ("tsc", || node_tool("typescript/bin/tsc", &[])),
+    ("native", || cargo(&["test", "--workspace", "--locked", "--no-fail-fast"])),
+    ("wasm-node", || shell::run(&mut wasm_tests()?)),
+    ("wasm-chromium", wasm_in_chromium),
+    ("dist", site::dist),
+    ("size", site::check_size),
+    ("browser", browser_tests),
+];
+
+/// Runs the named steps, or all. A failure does not stop later steps, so one run shows them all.
+pub fn run(names: &[String]) -> Result<()> {
+    let known = STEPS.map(|step| step.0);
+    if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
+        bail!("there is no step `{unknown}`; the steps are {}", known.join(", "));
+    }
+    let named = |step: &str| names.is_empty() || names.iter().any(|name| name == step);
+    let needs_site = |step: &str| step == "size" || step == "browser";
+    let wanted = |step: &str| named(step) || step == "dist" && names.iter().any(|n| needs_site(n));
+    let mut failed = Vec::new();
+    for (name, step) in STEPS.into_iter().filter(|step| wanted(step.0)) {
+        if needs_site(name) && failed.contains(&"dist") {
+            continue;
+        }
+        eprintln!("\n== {name}");
+        let start = Instant::now();
+        match step() {
+            Ok(()) => eprintln!("== {name} passed in {} s", start.elapsed().as_secs()),
+            Err(error) => {
+                eprintln!("== {name} FAILED: {error:#}");
+                failed.push(name);
+            }
+        }
+    }
+    ensure!(failed.is_empty(), "failed; to repeat: cargo xtask test {}", failed.join(" "));
+    Ok(())
+}
+
+fn cargo(args: &[&str]) -> Result<()> {
+    shell::run(shell::command("cargo").args(args))
+}
+
+fn rustfmt() -> Result<()> {
+    tools::component("fmt", "rustfmt")?;
+    cargo(&["fmt", "--all", "--check"])
+}
+
+fn clippy() -> Result<()> {
+    tools::component("clippy", "clippy")?;
+    tools::wasm_target()?;
+    let lint = |scope: &[&str]| {
+        cargo(&[&["clippy", "--locked", "--all-targets"], scope, &["--", "-Dwarnings"]].concat())
+    };
+    lint(&["--workspace"])?;
+    lint(
+        &[WASM_PACKAGES.map(|name| ["--package", name]).as_flattened(), &["--target", WASM]]
+            .concat(),
+    )
+}
+
+fn node_tool(script: &str, args: &[&str]) -> Result<()> {
+    tools::node_modules()?;
+    shell::run(shell::command("node").arg(format!("node_modules/{script}")).args(args))
+}
+
+fn wasm_tests() -> Result<Command> {
+    tools::wasm_target()?;
+    let runner = tools::wasm_bindgen()?.with_file_name("wasm-bindgen-test-runner");
+    let mut cargo = shell::command("cargo");
+    cargo.args(["test", "--locked", "--tests", "--target", WASM, "--package", WASM_TESTS]);
+    cargo.env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER", runner);
+    cargo.env("WASM_BINDGEN_TEST_TIMEOUT", "900");
+    Ok(cargo)
+}
+
+fn wasm_in_chromium() -> Result<()> {
+    let browser = tools::browser()?;
+    let settings = shell::root().join("target/webdriver.json");
+    let quiet = [
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+    ];
+    let options = serde_json::json!({ "binary": browser.chromium, "args": quiet });
+    fs::create_dir_all(shell::root().join("target"))?;
+    fs::write(&settings, serde_json::json!({ "goog:chromeOptions": options }).to_string())?;
+    let mut tests = wasm_tests()?;
+    tests.env("WASM_BINDGEN_USE_BROWSER", "1").env("CHROMEDRIVER", browser.driver);
+    shell::run(tests.env("WASM_BINDGEN_TEST_WEBDRIVER_JSON", settings))
+}
+
+fn browser_tests() -> Result<()> {
+    tools::node_modules()?;
+    let mut files = Vec::new();
+    for entry in fs::read_dir(shell::root().join("tests/browser"))? {
+        files.extend(
+            Some(entry?.path()).filter(|path| path.to_string_lossy().ends_with(".test.js")),
+        );
+    }
+    ensure!(!files.is_empty(), "tests/browser holds no tests");
+    files.sort();
+    let mut node = shell::command("node");
+    node.args(["--test", "--test-reporter=spec", "--test-concurrency=1"]).args(files);
+    shell::run(node.env("CHROMIUM", tools::browser()?.chromium))
+}

@@ -1,0 +1,56 @@
+//! `cargo xtask serve` and `dist`, and the limit on what the page loads.
+
+use crate::{shell, tools};
+use anyhow::{Result, ensure};
+use std::process::Command;
+use std::{env, fs};
+
+/// The most that the page may load for its first plan, in bytes after brotli.
+const LOAD_LIMIT: u64 = 500_000;
+const LOADED_KINDS: [&str; 6] = ["html", "js", "css", "wasm", "svg", "json"];
+
+/// Trunk, with the tools that it calls on its `PATH` so that it downloads nothing.
+fn trunk() -> Result<Command> {
+    tools::wasm_target()?;
+    let mut trunk = shell::command(tools::trunk()?);
+    let helpers = [tools::wasm_bindgen()?, tools::wasm_opt()?];
+    let ours = helpers.iter().filter_map(|tool| Some(tool.parent()?.to_owned()));
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    trunk.env("PATH", env::join_paths(ours.chain(env::split_paths(&inherited)))?);
+    trunk.env("TRUNK_SKIP_VERSION_CHECK", "true");
+    // Trunk reads this common variable as a flag of its own, and refuses the common value 1.
+    if env::var_os("NO_COLOR").is_some() {
+        trunk.env("NO_COLOR", "true");
+    }
+    Ok(trunk)
+}
+
+pub fn serve(trunk_args: &[String]) -> Result<()> {
+    shell::run(trunk()?.arg("serve").args(trunk_args))
+}
+
+pub fn dist() -> Result<()> {
+    shell::run(trunk()?.args(["build", "--release"]))?;
+    eprintln!("the site is in {}", shell::root().join("dist").display());
+    Ok(())
+}
+
+/// Counts every page, script, style and data file at the top of `dist/`.
+pub fn check_size() -> Result<()> {
+    const BROTLI: &str = "zlib.brotliCompressSync(fs.readFileSync(process.argv[1])).length";
+    let mut total = 0;
+    for entry in fs::read_dir(shell::root().join("dist"))? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|kind| LOADED_KINDS.iter().any(|loaded| kind == *loaded)) {
+            let mut node = shell::command("node");
+            node.args(["--print", &format!("String({BROTLI})")]).arg(&path);
+            let size: u64 = shell::read(&mut node)?.trim().parse()?;
+            println!("{size:>8}  {}", path.strip_prefix(shell::root())?.display());
+            total += size;
+        }
+    }
+    println!("{total:>8}  bytes with brotli, of at most {LOAD_LIMIT}");
+    ensure!(total > 0, "dist/ holds no page");
+    ensure!(total <= LOAD_LIMIT, "the page loads {} bytes too many", total - LOAD_LIMIT);
+    Ok(())
+}
