@@ -1,0 +1,3 @@
+changes! {
+    "The compiler's command line";
+}

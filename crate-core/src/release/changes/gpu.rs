@@ -1,0 +1,3 @@
+changes! {
+    "GPU toolchains and tools";
+}

@@ -1,0 +1,3 @@
+changes! {
+    "The host toolchain";
+}

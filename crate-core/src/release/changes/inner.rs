@@ -1,0 +1,3 @@
+changes! {
+    "Inside the linker wrapper";
+}

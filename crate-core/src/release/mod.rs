@@ -1,0 +1,177 @@
+//! The clang releases, and the named changes that tell them apart.
+
+pub(crate) mod changes;
+
+use crate::prelude::*;
+use core::fmt;
+use core::str::FromStr;
+use serde::{Serialize, Serializer};
+
+const VERSIONS: [(u8, &str); 8] = [
+    (14, "14.0.6"),
+    (17, "17.0.6"),
+    (18, "18.1.8"),
+    (19, "19.1.7"),
+    (20, "20.1.8"),
+    (21, "21.1.8"),
+    (22, "22.1.0"),
+    (23, "23.1.3"),
+];
+
+/// A clang release that offplan models. The default is the newest.
+///
+/// ```
+/// let release: offplan_core::Release = "19".parse().unwrap();
+/// assert_eq!(release.version(), "19.1.7");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Release {
+    index: u8,
+    #[cfg(feature = "testing")]
+    flipped: Option<Change>,
+}
+
+impl Release {
+    const fn at(index: usize) -> Release {
+        Release {
+            index: index as u8,
+            #[cfg(feature = "testing")]
+            flipped: None,
+        }
+    }
+
+    /// Oldest first.
+    pub fn all() -> impl DoubleEndedIterator<Item = Release> + Clone {
+        (0..VERSIONS.len()).map(Release::at)
+    }
+
+    pub fn new(major: u8) -> Option<Release> {
+        Release::all().find(|release| release.major() == major)
+    }
+
+    pub fn major(self) -> u8 {
+        VERSIONS[usize::from(self.index)].0
+    }
+
+    /// The exact version that is modelled, such as `22.1.0`.
+    pub fn version(self) -> &'static str {
+        VERSIONS[usize::from(self.index)].1
+    }
+
+    pub fn has(self, change: Change) -> bool {
+        let present = self.is_within(change.0.first, change.0.last);
+        #[cfg(feature = "testing")]
+        let present = present != (self.flipped == Some(change));
+        present
+    }
+
+    /// This release with one change undone or applied, to show that the change matters.
+    #[cfg(feature = "testing")]
+    #[doc(hidden)]
+    pub fn with_flipped(self, change: Change) -> Release {
+        Release { flipped: Some(change), ..self }
+    }
+
+    /// For tables of facts whose rows carry their own releases, such as arches. Rules ask `has`.
+    pub(crate) fn is_within(self, first: u8, last: u8) -> bool {
+        (first..=last).contains(&self.major())
+    }
+
+    /// This release's bit in the option table.
+    pub(crate) fn bit(self) -> u8 {
+        1 << self.index
+    }
+}
+
+impl Default for Release {
+    fn default() -> Release {
+        Release::at(VERSIONS.len() - 1)
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.major().fmt(out)
+    }
+}
+
+impl Serialize for Release {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_u8(self.major())
+    }
+}
+
+impl FromStr for Release {
+    type Err = UnknownRelease;
+
+    /// Reads `19` or `19.1.7`.
+    fn from_str(text: &str) -> Result<Release, UnknownRelease> {
+        let major = text.trim().split('.').next().and_then(|major| major.parse().ok());
+        major.and_then(Release::new).ok_or_else(|| UnknownRelease(text.to_owned()))
+    }
+}
+
+/// A release that is not modelled. Its message names those that are.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UnknownRelease(String);
+
+impl fmt::Display for UnknownRelease {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let known: Vec<String> = Release::all().map(|release| release.to_string()).collect();
+        write!(out, "clang {} is not modelled; the releases are {}", self.0, known.join(", "))
+    }
+}
+
+impl core::error::Error for UnknownRelease {}
+
+/// One named difference between releases of the driver.
+#[derive(Clone, Copy, Debug)]
+pub struct Change(&'static Entry);
+
+#[derive(Debug)]
+struct Entry {
+    name: &'static str,
+    area: &'static str,
+    first: u8,
+    last: u8,
+    sentence: &'static str,
+}
+
+impl Change {
+    pub fn all() -> impl Iterator<Item = Change> {
+        changes::AREAS.iter().flat_map(|area| area.iter().copied())
+    }
+
+    pub fn name(self) -> &'static str {
+        self.0.name
+    }
+
+    /// The part of the driver that it concerns.
+    pub fn area(self) -> &'static str {
+        self.0.area
+    }
+
+    /// What the releases that have it do.
+    pub fn sentence(self) -> &'static str {
+        self.0.sentence
+    }
+
+    /// The releases that have it, oldest first.
+    pub fn releases(self) -> impl DoubleEndedIterator<Item = Release> {
+        Release::all().filter(move |release| release.has(self))
+    }
+}
+
+impl PartialEq for Change {
+    fn eq(&self, other: &Change) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for Change {}
+
+impl Serialize for Change {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(self.name())
+    }
+}
