@@ -6,9 +6,11 @@
 #[macro_use]
 extern crate alloc;
 
+pub mod machine;
 pub mod plan;
 mod release;
 
+pub use machine::{Machine, MachineError};
 pub use plan::Plan;
 pub use release::{Change, Release, UnknownRelease};
 

@@ -1,0 +1,221 @@
+//! The machine file.
+
+use super::{Entry, Machine, MachineError, tree};
+use crate::prelude::*;
+use alloc::sync::Arc;
+use serde_json::{Map, Value};
+
+const FORMAT: u64 = 1;
+/// Bounds the memory that very deep paths take.
+const MAX_DIRECTORIES: usize = 500_000;
+
+type Object = Map<String, Value>;
+
+impl Machine {
+    /// The size of the largest machine file that is read.
+    pub const MAX_BYTES: usize = 8 << 20;
+
+    /// Reads a machine file. Fields that this version does not know are ignored.
+    pub fn from_json(text: &str) -> Result<Machine, MachineError> {
+        let fields = parse(text)?;
+        check_format(&fields)?;
+        let required =
+            |name| fields.get(name).ok_or_else(|| MachineError::new(name, "this field is missing"));
+        let optional = |name| fields.get(name).filter(|value| !value.is_null());
+
+        let mut machine = Machine::new(string(required("target")?, "target")?);
+        if machine.target.trim().is_empty() {
+            return Err(MachineError::new(
+                "target",
+                "expected a triple, such as x86_64-unknown-linux-gnu",
+            ));
+        }
+        machine.read_files(object(required("files")?, "files")?)?;
+        if let Some(cwd) = optional("cwd") {
+            let cwd = string(cwd, "cwd")?;
+            tree::check_path(cwd).map_err(|cause| MachineError::new("cwd", cause))?;
+            machine.set_cwd(cwd).map_err(|error| MachineError::new("cwd", error.cause))?;
+        }
+        if let Some(vars) = optional("env") {
+            for (name, value) in object(vars, "env")? {
+                machine.set_var(name, string(value, &format!("env.{name}"))?);
+            }
+        }
+        if let Some(gpus) = optional("gpus") {
+            machine.gpus = strings(gpus, "gpus")?;
+        }
+        if let Some(release) = optional("release") {
+            let text = release.as_str().map_or_else(|| release.to_string(), String::from);
+            machine.release = Some(
+                text.parse().map_err(|error| MachineError::new("release", format!("{error}")))?,
+            );
+        }
+        if let Some(assumes) = optional("assume_inputs") {
+            machine.assumes_inputs = boolean(assumes, "assume_inputs")?;
+        }
+        Ok(machine)
+    }
+
+    fn read_files(&mut self, files: &Object) -> Result<(), MachineError> {
+        let tree = Arc::make_mut(&mut self.tree);
+        // A path may lead through a link to a directory that a later path implies.
+        let mut postponed = Vec::new();
+        for (path, value) in files {
+            if tree.insert(path, entry(path, value)?).is_err() {
+                postponed.push((path, value));
+            }
+            if tree.directory_count() > MAX_DIRECTORIES {
+                return Err(MachineError::new(
+                    "files",
+                    format!("over the limit of {MAX_DIRECTORIES} directories"),
+                ));
+            }
+        }
+        postponed.into_iter().try_for_each(|(path, value)| {
+            tree.insert(path, entry(path, value)?)
+                .map_err(|cause| MachineError::new(&file_place(path), cause))
+        })
+    }
+
+    /// The machine file, with one line for each path.
+    pub fn to_json(&self) -> String {
+        let vars: Vec<String> =
+            self.vars().map(|(name, value)| field(name, &quote(value))).collect();
+        let files: Vec<String> =
+            self.entries().iter().map(|(path, entry)| entry_json(path, entry)).collect();
+        let mut fields = vec![field("format", &FORMAT.to_string())];
+        fields.extend(self.release.map(|release| field("release", &release.to_string())));
+        fields.extend(self.assumes_inputs.then(|| field("assume_inputs", "true")));
+        fields.extend([
+            field("target", &quote(&self.target)),
+            field("cwd", &quote(&self.cwd)),
+            field("env", &block(&vars, "  ")),
+            field("gpus", &list(&self.gpus)),
+            field("files", &block(&files, "  ")),
+        ]);
+        block(&fields, "") + "\n"
+    }
+}
+
+fn parse(text: &str) -> Result<Object, MachineError> {
+    const WHOLE: &str = "the machine file";
+    if text.len() > Machine::MAX_BYTES {
+        return Err(MachineError::new(
+            WHOLE,
+            format!("over the limit of {} MiB", Machine::MAX_BYTES >> 20),
+        ));
+    }
+    match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
+        Ok(Value::Object(fields)) => Ok(fields),
+        Ok(other) => Err(mismatch(WHOLE, "an object", &other)),
+        Err(error) => {
+            let message = error.to_string();
+            let cause =
+                message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+            let place = format!("line {}, column {}", error.line(), error.column());
+            Err(MachineError::new(&place, format!("not valid JSON: {cause}")))
+        }
+    }
+}
+
+fn check_format(fields: &Object) -> Result<(), MachineError> {
+    let cause = match fields.get("format").map(Value::as_u64) {
+        Some(Some(FORMAT)) => return Ok(()),
+        Some(Some(format)) if format > FORMAT => {
+            format!("{format} is newer than this offplan reads, which is {FORMAT}; update offplan")
+        }
+        Some(_) => format!("expected the number {FORMAT}"),
+        None => "this field is missing; `offplan snapshot` prints a machine file".into(),
+    };
+    Err(MachineError::new("format", cause))
+}
+
+fn entry(path: &str, value: &Value) -> Result<Entry, MachineError> {
+    let wrong = || {
+        let cause = r#"expected the file's text, {"link": "target"} or {"executable": true}"#;
+        MachineError::new(&file_place(path), cause)
+    };
+    match value {
+        Value::String(text) if text.is_empty() && path.ends_with('/') => Ok(Entry::Directory),
+        Value::String(text) => Ok(Entry::text(text)),
+        Value::Object(fields) => {
+            match (fields.get("link"), fields.get("executable"), fields.get("text")) {
+                (Some(Value::String(target)), None, None) => Ok(Entry::Link(target.clone())),
+                (None, Some(&Value::Bool(executable)), text) => {
+                    let text = text.map_or(Some(""), Value::as_str).ok_or_else(wrong)?;
+                    Ok(Entry::File { text: text.into(), executable })
+                }
+                _ => Err(wrong()),
+            }
+        }
+        _ => Err(wrong()),
+    }
+}
+
+fn file_place(path: &str) -> String {
+    format!("files[{}]", quote(path))
+}
+
+fn mismatch(place: &str, expected: &str, found: &Value) -> MachineError {
+    let found = match found {
+        Value::Null => "null",
+        Value::Bool(_) => "true or false",
+        Value::Number(_) => "a number",
+        Value::String(_) => "a string",
+        Value::Array(_) => "a list",
+        Value::Object(_) => "an object",
+    };
+    MachineError::new(place, format!("expected {expected}, found {found}"))
+}
+
+fn string<'a>(value: &'a Value, place: &str) -> Result<&'a str, MachineError> {
+    value.as_str().ok_or_else(|| mismatch(place, "a string", value))
+}
+
+fn boolean(value: &Value, place: &str) -> Result<bool, MachineError> {
+    value.as_bool().ok_or_else(|| mismatch(place, "true or false", value))
+}
+
+fn object<'a>(value: &'a Value, place: &str) -> Result<&'a Object, MachineError> {
+    value.as_object().ok_or_else(|| mismatch(place, "an object", value))
+}
+
+fn strings(value: &Value, place: &str) -> Result<Vec<String>, MachineError> {
+    let items = value.as_array().ok_or_else(|| mismatch(place, "a list", value))?;
+    items
+        .iter()
+        .enumerate()
+        .map(|(index, item)| string(item, &format!("{place}[{index}]")).map(String::from))
+        .collect()
+}
+
+fn entry_json(path: &str, entry: &Entry) -> String {
+    match entry {
+        Entry::Directory => field(&format!("{path}/"), r#""""#),
+        Entry::Link(target) => field(path, &format!(r#"{{"link": {}}}"#, quote(target))),
+        Entry::File { text, executable: false } => field(path, &quote(text)),
+        Entry::File { text, .. } if text.is_empty() => field(path, r#"{"executable": true}"#),
+        Entry::File { text, .. } => {
+            field(path, &format!(r#"{{"executable": true, "text": {}}}"#, quote(text)))
+        }
+    }
+}
+
+fn quote(text: &str) -> String {
+    serde_json::to_string(text).unwrap_or_default()
+}
+
+fn field(name: &str, json: &str) -> String {
+    format!("{}: {json}", quote(name))
+}
+
+fn list(items: &[String]) -> String {
+    format!("[{}]", items.iter().map(|item| quote(item)).collect::<Vec<_>>().join(", "))
+}
+
+fn block(fields: &[String], indent: &str) -> String {
+    match fields {
+        [] => "{}".into(),
+        _ => format!("{{\n{indent}  {}\n{indent}}}", fields.join(&format!(",\n{indent}  "))),
+    }
+}

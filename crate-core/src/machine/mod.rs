@@ -1,0 +1,244 @@
+//! The machine that a command is planned for: all of the outside world that clang's driver can see.
+
+mod builtin;
+mod json;
+mod recipe;
+mod tree;
+
+pub use builtin::Builtin;
+pub use recipe::{Distribution, Recipe, Sdk};
+pub use tree::Entry;
+
+use crate::Release;
+use crate::prelude::*;
+use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
+use core::fmt;
+use tree::{DirectoryId, Tree};
+
+/// A filesystem, environment variables, GPUs and clang's default target. Clones share their files.
+///
+/// ```
+/// use offplan_core::{Machine, Release, machine::Entry};
+///
+/// let mut machine = Machine::builtin("workstation", Release::default()).unwrap();
+/// machine.remove("/usr/local/cuda");
+/// machine.insert("flags.rsp", Entry::text("-O3")).unwrap();
+/// assert_eq!(Machine::from_json(&machine.to_json()).unwrap(), machine);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Machine {
+    target: String,
+    cwd: String,
+    vars: Arc<BTreeMap<String, String>>,
+    gpus: Vec<String>,
+    release: Option<Release>,
+    assumes_inputs: bool,
+    tree: Arc<Tree>,
+}
+
+/// What a path leads to once links are followed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Node<'a> {
+    Directory,
+    File { text: &'a str, executable: bool },
+}
+
+impl Machine {
+    /// A machine with no files, working in `/`.
+    pub fn new(target: &str) -> Machine {
+        Machine {
+            target: target.into(),
+            cwd: "/".into(),
+            vars: Arc::default(),
+            gpus: Vec::new(),
+            release: None,
+            assumes_inputs: false,
+            tree: Arc::new(Tree::new()),
+        }
+    }
+
+    /// Clang's default triple.
+    pub fn target(&self) -> &str {
+        &self.target
+    }
+
+    pub fn set_target(&mut self, target: &str) {
+        self.target = target.into();
+    }
+
+    /// The working directory.
+    pub fn cwd(&self) -> &str {
+        &self.cwd
+    }
+
+    /// Changes the working directory as `cd` does, and creates it if it is missing.
+    pub fn set_cwd(&mut self, path: &str) -> Result<(), MachineError> {
+        let path = tidy_path(&self.absolute(path));
+        if self.lookup(&path) != Some(Node::Directory) {
+            self.insert(&path, Entry::Directory)?;
+        }
+        self.cwd = path;
+        Ok(())
+    }
+
+    /// An environment variable.
+    pub fn var(&self, name: &str) -> Option<&str> {
+        self.vars.get(name).map(String::as_str)
+    }
+
+    /// Every environment variable, by name.
+    pub fn vars(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.vars.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    pub fn set_var(&mut self, name: &str, value: &str) {
+        Arc::make_mut(&mut self.vars).insert(name.into(), value.into());
+    }
+
+    pub fn remove_var(&mut self, name: &str) {
+        Arc::make_mut(&mut self.vars).remove(name);
+    }
+
+    /// The arch of each installed GPU, such as `sm_80`.
+    pub fn gpus(&self) -> &[String] {
+        &self.gpus
+    }
+
+    pub fn set_gpus(&mut self, gpus: Vec<String>) {
+        self.gpus = gpus;
+    }
+
+    /// The release of the installed clang, where the machine names one.
+    pub fn release(&self) -> Option<Release> {
+        self.release
+    }
+
+    pub fn set_release(&mut self, release: Option<Release>) {
+        self.release = release;
+    }
+
+    /// Whether an input that a command names is taken to exist.
+    pub fn assumes_inputs(&self) -> bool {
+        self.assumes_inputs
+    }
+
+    pub fn set_assumes_inputs(&mut self, assumes: bool) {
+        self.assumes_inputs = assumes;
+    }
+
+    /// Every file, link and empty directory, sorted by path.
+    pub fn entries(&self) -> Vec<(String, &Entry)> {
+        self.tree.entries()
+    }
+
+    /// What a path holds. A link at its end is not followed.
+    pub fn entry(&self, path: &str) -> Option<&Entry> {
+        let (directory, name) = self.parent_and_name(path)?;
+        self.tree.child(directory, name)
+    }
+
+    /// Adds or replaces a file or a link, or adds a directory. Missing parents are created.
+    pub fn insert(&mut self, path: &str, entry: Entry) -> Result<(), MachineError> {
+        let absolute = self.absolute(path);
+        Arc::make_mut(&mut self.tree)
+            .insert(&absolute, entry)
+            .map_err(|cause| MachineError::new(path, cause))
+    }
+
+    /// Deletes a file, a link, or a directory with all that it holds. Says whether there was one.
+    pub fn remove(&mut self, path: &str) -> bool {
+        let Some((directory, name)) = self.parent_and_name(path.trim_end_matches('/')) else {
+            return false;
+        };
+        Arc::make_mut(&mut self.tree).remove(directory, name)
+    }
+
+    /// Resolves a path as Linux does.
+    pub(crate) fn lookup(&self, path: &str) -> Option<Node<'_>> {
+        Some(match self.tree.resolve(&self.cwd, path)?.leaf {
+            Some((_, Entry::File { text, executable })) => {
+                Node::File { text, executable: *executable }
+            }
+            _ => Node::Directory,
+        })
+    }
+
+    /// The absolute path without links, `.` or `..`, if the path exists.
+    pub(crate) fn real_path(&self, path: &str) -> Option<String> {
+        self.tree.resolve(&self.cwd, path).map(|place| self.tree.path_of(place))
+    }
+
+    /// The names in a directory, sorted.
+    pub(crate) fn list(&self, directory: &str) -> Vec<String> {
+        self.directory(directory).map(|id| self.tree.names(id)).unwrap_or_default()
+    }
+
+    pub(crate) fn is_link(&self, path: &str) -> bool {
+        matches!(self.entry(path), Some(Entry::Link(_)))
+    }
+
+    fn directory(&self, path: &str) -> Option<DirectoryId> {
+        self.tree
+            .resolve(&self.cwd, path)
+            .filter(|place| place.leaf.is_none())
+            .map(|place| place.directory)
+    }
+
+    fn parent_and_name<'a>(&self, path: &'a str) -> Option<(DirectoryId, &'a str)> {
+        let (parent, name) = path.rfind('/').map_or((".", path), |slash| path.split_at(slash + 1));
+        Some((self.directory(parent)?, name))
+    }
+
+    fn absolute(&self, path: &str) -> String {
+        absolute(&self.cwd, path)
+    }
+}
+
+/// Puts a directory in front of a relative path.
+pub(crate) fn absolute(directory: &str, path: &str) -> String {
+    if path.starts_with('/') {
+        path.into()
+    } else {
+        format!("{}/{path}", directory.trim_end_matches('/'))
+    }
+}
+
+/// Drops `.`, `..` and repeated slashes from an absolute path, by its spelling alone.
+pub(crate) fn tidy_path(path: &str) -> String {
+    let mut names = Vec::new();
+    for name in path.split('/') {
+        match name {
+            "" | "." => {}
+            ".." => drop(names.pop()),
+            _ => names.push(name),
+        }
+    }
+    format!("/{}", names.join("/"))
+}
+
+/// Why a machine file or an edit was refused. Its message gives the place and the cause.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MachineError {
+    place: String,
+    cause: String,
+}
+
+impl MachineError {
+    fn new(place: &str, cause: impl Into<String>) -> MachineError {
+        const SHOWN: usize = 200;
+        let ellipsis = place.chars().nth(SHOWN).map(|_| '…');
+        MachineError {
+            place: place.chars().take(SHOWN).chain(ellipsis).collect(),
+            cause: cause.into(),
+        }
+    }
+}
+
+impl fmt::Display for MachineError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}: {}", self.place, self.cause)
+    }
+}
+
+impl core::error::Error for MachineError {}
