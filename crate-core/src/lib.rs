@@ -6,6 +6,8 @@
 #[macro_use]
 extern crate alloc;
 
+mod arch;
+pub mod catalog;
 pub mod machine;
 pub mod plan;
 mod release;
