@@ -71,7 +71,7 @@ fn clippy() -> Result<()> {
     let lint = |scope: &[&str]| {
         cargo(&[&["clippy", "--locked", "--all-targets"], scope, &["--", "-Dwarnings"]].concat())
     };
-    lint(&["--workspace"])?;
+    lint(&["--workspace", "--features", "xtask/reference"])?;
     lint(
         &[WASM_PACKAGES.map(|name| ["--package", name]).as_flattened(), &["--target", WASM]]
             .concat(),

@@ -29,6 +29,22 @@ pub fn clang(release: u8) -> Result<PathBuf> {
     install(&format!("clang-{release}"), &[&package])
 }
 
+/// The prefix that holds one release's compiler with its wrappers, lld and the LLVM tools.
+#[cfg(feature = "reference")]
+pub fn linkers(release: u8) -> Result<PathBuf> {
+    let version = version(release)?;
+    let names = [&format!("clang-{release}"), "clang-tools", "lld", "llvm-tools"];
+    let packages = names.map(|name| format!("{name}={version}"));
+    install(&format!("linkers-{release}"), &packages.each_ref().map(String::as_str))
+}
+
+/// The prefix that holds NVIDIA's tools, headers and runtime.
+#[cfg(feature = "reference")]
+pub fn cuda() -> Result<PathBuf> {
+    let parts = ["cuda-nvcc-tools", "cuda-nvvm-impl", "cuda-cudart-dev_linux-64", "libcurand-dev"];
+    install("cuda", &[&["cuda-version=12.8"][..], &parts].concat())
+}
+
 /// Installs packages under `name` in the cache, unless they are there. Micromamba's own flags may
 /// stand among the packages.
 pub fn install(name: &str, packages: &[&str]) -> Result<PathBuf> {

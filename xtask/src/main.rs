@@ -3,6 +3,8 @@
 mod checks;
 mod conda;
 mod options;
+#[cfg(feature = "reference")]
+mod reference;
 mod shell;
 mod site;
 mod tools;
@@ -19,6 +21,7 @@ usage: cargo xtask TASK
 These ask real clang releases, which they install with micromamba:
 
   options               regenerate the option table
+  record [TOPIC...]     store clang's answers to new cases; to all of them with --again
 
 docs/development.md says more.";
 
@@ -34,6 +37,20 @@ fn main() -> Result<()> {
             println!("{USAGE}");
             Ok(())
         }
-        _ => bail!("no such task, or it takes other arguments\n\n{USAGE}"),
+        _ if !USAGE.contains(&format!("\n  {task} ")) => {
+            bail!("there is no task `{task}`\n\n{USAGE}")
+        }
+        _ => with_planner(task, args),
     }
+}
+
+#[cfg(feature = "reference")]
+use reference::run as with_planner;
+
+/// Builds this program again with the planner in it, and hands the task over.
+#[cfg(not(feature = "reference"))]
+fn with_planner(task: &str, args: &[String]) -> Result<()> {
+    let mut cargo = shell::command("cargo");
+    cargo.args(["run", "--quiet", "--package", "xtask", "--features", "reference", "--", task]);
+    std::process::exit(cargo.args(args).status()?.code().unwrap_or(1))
 }
