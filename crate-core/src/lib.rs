@@ -1,20 +1,49 @@
 //! Plans CUDA, HIP and OpenMP offload builds exactly as clang's driver would, without clang.
 
 #![no_std]
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
 
 #[macro_use]
 extern crate alloc;
 
+mod actions;
 mod arch;
 pub mod catalog;
+mod driver;
+mod file_type;
+mod jobs;
 pub mod machine;
+mod options;
+mod path;
 pub mod plan;
 mod release;
+mod session;
+mod toolchain;
+mod tools;
+mod trace;
+mod triple;
 
 pub use machine::{Machine, MachineError};
 pub use plan::Plan;
 pub use release::{Change, Release, UnknownRelease};
+
+/// Plans one command, whose first word names the compiler, on a machine and a release.
+///
+/// It never fails: clang's diagnostics, and anything that is not modelled, are part of the plan.
+///
+/// ```
+/// use offplan_core::{Machine, Release, plan};
+///
+/// let release = Release::default();
+/// let machine = Machine::builtin("workstation", release).unwrap();
+/// let plan = plan(&["clang++", "-c", "a.cu", "--offload-arch=sm_80"], &machine, release);
+/// let tools: Vec<_> = plan.jobs.iter().map(|job| job.tool).collect();
+/// assert_eq!(tools, ["cc1", "ptxas", "fatbinary", "cc1"]);
+/// ```
+pub fn plan(command: &[impl AsRef<str>], machine: &Machine, release: Release) -> Plan {
+    let command = command.iter().map(|word| word.as_ref().into()).collect();
+    driver::run(&session::Session::new(machine, release), command)
+}
 
 /// What `std` would put in scope.
 mod prelude {

@@ -1,0 +1,115 @@
+//! One job before it has a command line: all that a tool is told.
+
+use crate::actions::{Action, ActionId, Graph, Kinds};
+use crate::file_type::FileType;
+use crate::options::Opt;
+use crate::plan::{Job, Lane};
+use crate::prelude::*;
+use crate::session::{Cx, Line};
+use crate::toolchain::{Toolchain, Toolchains};
+use crate::trace::Fact;
+use core::cell::RefCell;
+
+/// What a step is bound to. One tool may start several programs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Tool {
+    Cc1,
+    Cc1As,
+    GnuAs,
+    GnuLink,
+    GnuStaticLib,
+    Ptxas,
+    Fatbinary,
+    /// The link of a direct NVPTX target.
+    NvptxLink,
+    /// The device link of the legacy OpenMP builder, for NVPTX.
+    NvptxOpenMpLink,
+    HipLink,
+    /// The device link of the legacy OpenMP builder, for AMDGPU.
+    AmdOpenMpLink,
+    /// The link of a direct AMDGPU target.
+    AmdgpuLink,
+    Bundler,
+    OffloadWrapper,
+    Packager,
+    LinkerWrapper,
+}
+
+/// An input or an output of a step: a file, a linker option such as `-lm`, or nothing.
+#[derive(Clone, Default)]
+pub(crate) struct File {
+    /// Empty unless it is a file.
+    pub path: Fact<String>,
+    pub option: Option<Opt>,
+    pub file_type: FileType,
+    /// The user's file that it descends from.
+    pub base_input: Fact<String>,
+    /// The action that made it, or that stands for it.
+    pub action: Option<ActionId>,
+}
+
+impl File {
+    pub fn is_file(&self) -> bool {
+        self.option.is_none() && self.file_type != FileType::Nothing
+    }
+
+    /// The path, cited.
+    pub fn name(&self, cx: Cx) -> &str {
+        self.path.get(cx)
+    }
+}
+
+pub(crate) struct Step<'a> {
+    pub tool: Tool,
+    pub graph: &'a Graph,
+    /// The last of the actions that the step carries out.
+    pub action: &'a Action,
+    pub toolchain: &'a Toolchain,
+    pub toolchains: &'a Toolchains,
+    /// The models that some host action of the whole command offloads to.
+    pub active_kinds: Kinds,
+    pub inputs: &'a [File],
+    pub output: &'a File,
+    /// An unbundler's outputs, one for each of the action's targets. Empty for other steps.
+    pub unbundled: &'a [File],
+    pub(super) lane: Lane,
+    pub(super) actions: Vec<usize>,
+    pub(super) jobs: &'a RefCell<Vec<Job>>,
+}
+
+impl Step<'_> {
+    /// The action's GPU arch, cited.
+    pub fn arch(&self, cx: Cx) -> Option<&str> {
+        self.action.arch.as_ref().map(|arch| arch.get(cx).as_str())
+    }
+
+    /// A job that reads the step's inputs and writes its outputs. Change what differs, then `run`.
+    pub fn job(&self, tool: &'static str, program: String, line: Line) -> Job {
+        let paths = |files: &[File]| {
+            files.iter().filter(|file| file.is_file()).map(|f| f.path.value.clone()).collect()
+        };
+        let outputs = match self.unbundled {
+            [] => core::slice::from_ref(self.output),
+            files => files,
+        };
+        Job {
+            program,
+            tool,
+            args: line.groups,
+            inputs: paths(self.inputs),
+            outputs: paths(outputs),
+            lane: self.lane.clone(),
+            actions: self.actions.clone(),
+            ..Job::default()
+        }
+    }
+
+    pub fn run(&self, job: Job) {
+        self.jobs.borrow_mut().push(job);
+    }
+
+    /// Takes back the job that was added last, for a tool that wraps another.
+    pub fn take_last_job(&self) -> Option<Job> {
+        self.jobs.borrow_mut().pop()
+    }
+}

@@ -1,0 +1,65 @@
+//! Clang's options: the table, the parser, and lists of parsed options.
+
+mod opt;
+pub(crate) mod parse;
+pub(crate) mod suggest;
+pub(crate) mod table;
+
+use crate::prelude::*;
+pub(crate) use opt::{Names, Opt};
+pub(crate) use table::Attribute;
+
+/// Options in command order. Looking at them here neither claims nor cites them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    list: Vec<Opt>,
+    /// A Bloom filter of the keys and groups, since nearly every question is about an absent one.
+    present: [u64; 32],
+}
+
+fn filter_bit(name: &str) -> (usize, u64) {
+    let bytes = name.as_bytes();
+    let at = |index: usize| usize::from(bytes.get(index).copied().unwrap_or(0));
+    let length = bytes.len();
+    let hash = length * 97 + at(length / 2) * 31 + at(length.wrapping_sub(2)) * 7 + at(2) * 211;
+    let hash = hash + at(length.wrapping_sub(1)) * 557;
+    (hash / 64 % 32, 1 << (hash % 64))
+}
+
+impl Options {
+    pub fn push(&mut self, opt: Opt) {
+        for (word, bit) in opt.row.groups().chain([opt.key()]).map(filter_bit) {
+            self.present[word] |= bit;
+        }
+        self.list.push(opt);
+    }
+
+    pub fn remove(&mut self, names: impl Names) {
+        self.list.retain(|opt| !opt.is_any(names.list()));
+    }
+
+    pub fn iter(&self) -> core::slice::Iter<'_, Opt> {
+        self.list.iter()
+    }
+
+    pub fn contains(&self, names: impl Names) -> bool {
+        self.matching(names.list()).next().is_some()
+    }
+
+    pub fn matching<'a>(&'a self, names: &[&str]) -> impl DoubleEndedIterator<Item = &'a Opt> {
+        let may_be_present = names.iter().any(|name| {
+            let (word, bit) = filter_bit(name);
+            self.present[word] & bit != 0
+        });
+        let candidates = if may_be_present { &self.list[..] } else { &[] };
+        candidates.iter().filter(move |opt| opt.is_any(names))
+    }
+}
+
+impl FromIterator<Opt> for Options {
+    fn from_iter<I: IntoIterator<Item = Opt>>(opts: I) -> Options {
+        let mut options = Options::default();
+        opts.into_iter().for_each(|opt| options.push(opt));
+        options
+    }
+}

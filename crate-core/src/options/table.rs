@@ -1,0 +1,177 @@
+//! The options of all releases: sorted text, bisected in place so that start-up parses nothing.
+//!
+//! Columns: spelling, kind, releases (a hex mask), attributes, groups, the alias's target, the
+//! alias's values, the key if it is not the spelling, and the values that completion offers.
+
+use crate::Release;
+
+const TABLE: &str = include_str!(concat!(env!("OUT_DIR"), "/table.tsv"));
+
+/// How an option takes its values.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Flag,
+    Joined,
+    CommaJoined,
+    JoinedOrSeparate,
+    JoinedAndSeparate,
+    /// This many words follow.
+    Separate(usize),
+    Remaining,
+    /// An input, or an unknown option: the word is the value.
+    Bare,
+}
+
+/// The letters of the attribute column.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+pub(crate) enum Attribute {
+    NotForDriver = b'x',
+    ForCc1 = b'1',
+    Unsupported = b'u',
+    NeverUnused = b'n',
+    LinkerInput = b'l',
+    LinkOption = b'k',
+    NoXarch = b'a',
+    TargetSpecific = b't',
+    Ignored = b'g',
+    RenderAsInput = b'i',
+    RenderJoined = b'j',
+    RenderSeparate = b's',
+    Hidden = b'h',
+    Covered = b'c',
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Row {
+    pub spelling: &'static str,
+    /// The name that rules ask for, the same in every release.
+    pub key: &'static str,
+    pub kind: Kind,
+    releases: u8,
+    attributes: &'static str,
+    groups: &'static str,
+    pub alias: &'static str,
+    pub alias_values: &'static str,
+    pub completions: &'static str,
+}
+
+impl Row {
+    pub const INPUT: Row = Row::bare("<input>");
+    pub const UNKNOWN: Row = Row::bare("<unknown>");
+
+    const fn bare(key: &'static str) -> Row {
+        Row {
+            spelling: "",
+            key,
+            kind: Kind::Bare,
+            releases: u8::MAX,
+            attributes: "c",
+            groups: "",
+            alias: "",
+            alias_values: "",
+            completions: "",
+        }
+    }
+
+    fn parse(line: &'static str) -> Row {
+        let mut columns = line.split('\t');
+        let [spelling, kind, releases, attributes, groups, alias, alias_values, key, completions] =
+            core::array::from_fn(|_| columns.next().unwrap_or_default());
+        let kind = match kind {
+            "F" => Kind::Flag,
+            "J" => Kind::Joined,
+            "C" => Kind::CommaJoined,
+            "E" => Kind::JoinedOrSeparate,
+            "B" => Kind::JoinedAndSeparate,
+            "R" => Kind::Remaining,
+            count => Kind::Separate(count.parse().unwrap_or(1)),
+        };
+        let key = if key.is_empty() { spelling } else { key };
+        let releases = u8::from_str_radix(releases, 16).unwrap_or_default();
+        Row { spelling, key, kind, releases, attributes, groups, alias, alias_values, completions }
+    }
+
+    pub fn has(&self, attribute: Attribute) -> bool {
+        self.attributes.as_bytes().contains(&(attribute as u8))
+    }
+
+    pub fn is_in(&self, release: Release) -> bool {
+        self.releases & release.bit() != 0
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.groups.split_ascii_whitespace()
+    }
+
+    /// The option that an alias stands for; any other option itself.
+    pub fn unaliased(self, release: Release) -> Row {
+        if self.alias.is_empty() {
+            return self;
+        }
+        let targets = spelled(self.alias, release).filter(|row| row.alias.is_empty());
+        targets.last().unwrap_or(self)
+    }
+}
+
+/// The offset of the first line whose spelling is not less than `word`.
+fn lower_bound(word: &[u8]) -> usize {
+    let bytes = TABLE.as_bytes();
+    let (mut low, mut high) = (0, bytes.len());
+    while low < high {
+        let start = line_start(low.midpoint(high));
+        if spelling_at(start) < word {
+            low = start + bytes[start..].iter().take_while(|&&byte| byte != b'\n').count() + 1;
+        } else {
+            high = start;
+        }
+    }
+    low
+}
+
+fn line_start(offset: usize) -> usize {
+    TABLE.as_bytes()[..offset].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)
+}
+
+fn spelling_at(start: usize) -> &'static [u8] {
+    TABLE.as_bytes()[start..].split(|&byte| byte == b'\t').next().unwrap_or_default()
+}
+
+/// The rows of all releases whose spelling starts with `prefix`.
+pub(crate) fn starting_with(prefix: &str) -> impl Iterator<Item = Row> {
+    let lines = TABLE[lower_bound(prefix.as_bytes())..].lines();
+    lines.take_while(move |line| line.starts_with(prefix)).map(Row::parse)
+}
+
+pub(crate) fn spelled(spelling: &str, release: Release) -> impl Iterator<Item = Row> {
+    let rows = starting_with(spelling).take_while(move |row| row.spelling == spelling);
+    rows.filter(move |row| row.is_in(release))
+}
+
+/// The spellings, of any release, that `word` starts with, longest first.
+pub(crate) fn prefixes_of(word: &str) -> impl Iterator<Item = &str> {
+    let mut rest = word.as_bytes();
+    core::iter::from_fn(move || {
+        while !rest.is_empty() {
+            let at = lower_bound(rest);
+            if spelling_at(at) == rest {
+                let length = rest.len();
+                rest = &rest[..length - 1];
+                return word.get(..length);
+            }
+            let before = spelling_at(line_start(at.checked_sub(1)?));
+            rest = &rest[..before.iter().zip(rest).take_while(|(a, b)| a == b).count()];
+        }
+        None
+    })
+}
+
+#[cfg(debug_assertions)]
+include!("name_hash.rs");
+
+/// Whether some release has a key or a group of this name.
+#[cfg(debug_assertions)]
+pub(crate) fn is_name(name: &str) -> bool {
+    const HASHES: &[u32] = include!(concat!(env!("OUT_DIR"), "/name_hashes.rs"));
+    HASHES.binary_search(&name_hash(name)).is_ok()
+}

@@ -1,0 +1,80 @@
+//! Paths as text, taken apart and put together as clang does it: nothing is normalised unasked.
+
+use crate::prelude::*;
+
+/// Joins with single slashes. An absolute part does not start the path afresh.
+pub(crate) fn join(parts: &[&str]) -> String {
+    let mut path = String::with_capacity(parts.iter().map(|part| part.len() + 1).sum());
+    for part in parts.iter().filter(|part| !part.is_empty()) {
+        if path.ends_with('/') {
+            path += part.trim_start_matches('/');
+            continue;
+        }
+        if !path.is_empty() && !part.starts_with('/') {
+            path.push('/');
+        }
+        path += part;
+    }
+    path
+}
+
+pub(crate) fn is_absolute(path: &str) -> bool {
+    path.starts_with('/')
+}
+
+/// The last component; `.` after a trailing slash.
+pub(crate) fn file_name(path: &str) -> &str {
+    match path.rsplit_once('/') {
+        Some((folder, "")) if folder.bytes().all(|byte| byte == b'/') => "/",
+        Some((_, "")) => ".",
+        Some((_, name)) => name,
+        None => path,
+    }
+}
+
+/// All but the last component; empty if there is only one.
+pub(crate) fn parent(path: &str) -> &str {
+    let Some((folder, name)) = path.rsplit_once('/') else { return "" };
+    match folder.trim_end_matches('/') {
+        "" if name.is_empty() => "",
+        "" => "/",
+        folder => folder,
+    }
+}
+
+/// The file name without its last extension.
+pub(crate) fn stem(path: &str) -> &str {
+    let name = file_name(path);
+    &name[..name.len() - extension(path).len()]
+}
+
+/// The last extension, with its dot.
+pub(crate) fn extension(path: &str) -> &str {
+    match file_name(path) {
+        "." | ".." => "",
+        name => name.rfind('.').map_or("", |dot| &name[dot..]),
+    }
+}
+
+/// The path with another extension, or with none if `extension` is empty.
+pub(crate) fn with_extension(path: &str, extension: &str) -> String {
+    let name_start = path.rfind('/').map_or(0, |slash| slash + 1);
+    let end = path.rfind('.').filter(|&dot| dot >= name_start).unwrap_or(path.len());
+    let dot = if extension.is_empty() || extension.starts_with('.') { "" } else { "." };
+    [&path[..end], dot, extension].concat()
+}
+
+/// Drops `.` components and doubled slashes, and with `parents` also `..` and what it undoes.
+pub(crate) fn remove_dots(path: &str, parents: bool) -> String {
+    let mut kept: Vec<&str> = Vec::new();
+    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        if !parents || part != ".." {
+            kept.push(part);
+        } else if kept.last().is_some_and(|last| *last != "..") {
+            kept.pop();
+        } else if !is_absolute(path) {
+            kept.push(part);
+        }
+    }
+    [if is_absolute(path) { "/" } else { "" }, &kept.join("/")].concat()
+}

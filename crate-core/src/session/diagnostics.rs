@@ -1,0 +1,113 @@
+//! What the driver prints, in the order in which it prints it.
+
+use super::Session;
+use super::warnings::Policy;
+use crate::options::Options;
+use crate::plan::{Diagnostic, Severity};
+use crate::prelude::*;
+use crate::{Change, trace};
+
+#[derive(Default)]
+pub(crate) struct Said {
+    pub stderr: String,
+    pub stdout: String,
+    pub diagnostics: Vec<Diagnostic>,
+    errors: usize,
+    program: String,
+    policy: Policy,
+    colour: bool,
+    hides_options: bool,
+    /// A note belongs to the message before it, and is dropped with it.
+    last_was_dropped: bool,
+    after_fatal: bool,
+}
+
+impl Session<'_> {
+    /// Clang reads these before it parses the command in earnest, so nothing is claimed.
+    pub fn configure_diagnostics(&self, program: &str, options: &Options) {
+        let last = |names: &[&str]| options.matching(names).next_back();
+        let colour =
+            last(&["-fcolor-diagnostics", "-fno-color-diagnostics", "-fdiagnostics-color="]);
+        let option = last(&["-fdiagnostics-show-option", "-fno-diagnostics-show-option"]);
+        let mut said = self.said.borrow_mut();
+        said.program = program.to_owned();
+        said.policy = Policy::new(options);
+        said.colour = colour.is_some_and(|o| o.is("-fcolor-diagnostics") || o.value() == "always");
+        said.hides_options = option.is_some_and(|opt| opt.is("-fno-diagnostics-show-option"));
+    }
+
+    pub fn error(&self, message: impl Into<String>) {
+        self.say(Some(Severity::Error), message.into(), "", false);
+    }
+
+    /// `group` is the name after `-W`, or empty for a warning that has none.
+    pub fn warn(&self, group: &str, message: impl Into<String>) {
+        self.warn_as(Some(Severity::Warning), group, message.into());
+    }
+
+    /// A warning that is off, or an error, unless `-W` options say otherwise.
+    pub fn warn_as(&self, default: Option<Severity>, group: &str, message: String) {
+        let severity = self.said.borrow().policy.severity(group, default);
+        self.say(
+            severity,
+            message,
+            group,
+            severity > Some(Severity::Warning) && severity != default,
+        );
+    }
+
+    pub fn note(&self, message: impl Into<String>) {
+        let shown = !self.said.borrow().last_was_dropped;
+        self.say(shown.then_some(Severity::Note), message.into(), "", false);
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.said.borrow().errors
+    }
+
+    /// Plain text on standard error, as under `-v`. Adds the line end.
+    pub fn print(&self, line: &str) {
+        self.said.borrow_mut().stderr.extend([line, "\n"]);
+    }
+
+    pub fn print_to_stdout(&self, line: &str) {
+        self.said.borrow_mut().stdout.extend([line, "\n"]);
+    }
+
+    fn say(&self, severity: Option<Severity>, message: String, group: &str, promoted: bool) {
+        let said = &mut *self.said.borrow_mut();
+        let severity = severity.filter(|&severity| !said.after_fatal || severity == Severity::Note);
+        said.last_was_dropped = severity.is_none();
+        let Some(mut severity) = severity else { return };
+        if severity == Severity::Error {
+            said.errors += 1;
+            if said.policy.errors_are_fatal() {
+                (severity, said.after_fatal) = (Severity::Fatal, true);
+            }
+        }
+        let mut switches = Vec::from_iter(promoted.then(|| "-Werror".to_owned()));
+        switches.extend((!group.is_empty()).then(|| format!("-W{group}")));
+        let message = if switches.is_empty() || said.hides_options {
+            message
+        } else {
+            format!("{message} [{}]", switches.join(","))
+        };
+        let (label, colour) = match severity {
+            Severity::Note if self.release.has(Change::CyanNotes) => ("note", 36),
+            Severity::Note => ("note", 30),
+            Severity::Remark => ("remark", 34),
+            Severity::Warning => ("warning", 35),
+            Severity::Error => ("error", 31),
+            Severity::Fatal => ("fatal error", 31),
+        };
+        let program = &said.program;
+        said.stderr += &if said.colour {
+            let bold = if severity == Severity::Note { "" } else { "\x1b[1m" };
+            format!("{program}: \x1b[0;1;{colour}m{label}: \x1b[0m{bold}{message}\x1b[0m\n")
+        } else {
+            format!("{program}: {label}: {message}\n")
+        };
+        let flags = self.with_open_traces(trace::flags);
+        said.diagnostics.push(Diagnostic { severity, message, flags });
+    }
+}

@@ -1,0 +1,121 @@
+//! The planner's only view of the filesystem. Every look is logged, and what is found is cited.
+
+use super::Session;
+use crate::machine::Node;
+use crate::path;
+use crate::plan::Probe;
+use crate::prelude::*;
+use crate::trace::Trace;
+
+#[derive(Default)]
+pub(crate) struct Probes {
+    /// In order, with repeats.
+    pub log: Vec<Probe>,
+    pub assumed: Vec<String>,
+}
+
+impl<'a> Session<'a> {
+    fn probe(&self, path: &str) -> Option<Node<'a>> {
+        let node = self.machine.lookup(path);
+        let found = node.is_some();
+        self.probes.borrow_mut().log.push(Probe { path: path.to_owned(), found });
+        if found && self.scope_start.get().is_some() {
+            self.note_read(Trace::File(path.into()));
+        }
+        node
+    }
+
+    pub fn exists(&self, path: &str) -> bool {
+        self.probe(path).is_some()
+    }
+
+    pub fn is_directory(&self, path: &str) -> bool {
+        matches!(self.probe(path), Some(Node::Directory))
+    }
+
+    pub fn is_file(&self, path: &str) -> bool {
+        self.read(path).is_some()
+    }
+
+    pub fn is_executable(&self, path: &str) -> bool {
+        matches!(self.probe(path), Some(Node::File { executable: true, .. }))
+    }
+
+    pub fn read(&self, path: &str) -> Option<&'a str> {
+        match self.probe(path)? {
+            Node::File { text, .. } => Some(text),
+            Node::Directory => None,
+        }
+    }
+
+    /// The names in a directory, sorted; none if it is missing.
+    pub fn list(&self, directory: &str) -> Vec<String> {
+        if self.is_directory(directory) { self.machine.list(directory) } else { Vec::new() }
+    }
+
+    pub fn real_path(&self, path: &str) -> Option<String> {
+        self.machine.real_path(path)
+    }
+
+    pub fn absolute(&self, path: &str) -> String {
+        if path::is_absolute(path) { path.into() } else { path::join(&[self.machine.cwd(), path]) }
+    }
+
+    /// Whether a file that the command names is there, or is taken to be.
+    pub fn input_exists(&self, path: &str) -> bool {
+        if self.exists(path) {
+            return true;
+        }
+        let assume = self.machine.assumes_inputs() && !path.is_empty();
+        if assume {
+            self.probes.borrow_mut().assumed.push(path.to_owned());
+        }
+        assume
+    }
+
+    /// Whether a file that the command names is an archive, or is taken to be.
+    pub fn is_archive(&self, path: &str) -> bool {
+        match self.read(path) {
+            Some(text) => text.starts_with("!<arch>\n") || text.starts_with("!<thin>\n"),
+            None => path.ends_with(".a") && self.input_exists(path),
+        }
+    }
+
+    /// The first executable `name` on `PATH`.
+    pub fn find_on_path(&self, name: &str) -> Option<String> {
+        if name.contains('/') {
+            return Some(name.to_owned());
+        }
+        let folders = self.machine.var("PATH")?.split(':').filter(|folder| !folder.is_empty());
+        let found =
+            folders.map(|folder| path::join(&[folder, name])).find(|path| self.is_executable(path));
+        found.inspect(|_| self.note_read(Trace::Variable("PATH")))
+    }
+
+    /// A fresh name such as `/tmp/a-3f09c2.o`. A counter stands in for clang's random digits.
+    pub fn temporary(&self, prefix: &str, suffix: &str) -> String {
+        let folder =
+            ["TMPDIR", "TMP", "TEMP", "TEMPDIR"].into_iter().find_map(|name| self.var(name));
+        let dot = if suffix.is_empty() { "" } else { "." };
+        let name = format!("{prefix}-{}{dot}{suffix}", self.unique_digits());
+        path::join(&[folder.unwrap_or("/tmp"), &name])
+    }
+
+    /// Six hex digits that no other name in this plan has.
+    pub fn unique_digits(&self) -> String {
+        let count = self.temporaries.get() + 1;
+        self.temporaries.set(count);
+        // An odd factor permutes the 24-bit numbers, and makes neighbours easy to tell apart.
+        format!("{:06x}", count.wrapping_mul(0x9e_3779) & 0xff_ffff)
+    }
+
+    /// A second run on the same machine, as of a clang that a job starts. Its temporary names
+    /// continue this run's.
+    pub fn nested<T>(&self, work: impl FnOnce(&Session) -> T) -> T {
+        let session = Session::new(self.machine, self.release);
+        session.temporaries.set(self.temporaries.get());
+        let result = work(&session);
+        self.temporaries.set(session.temporaries.get());
+        result
+    }
+}

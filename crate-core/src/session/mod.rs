@@ -1,0 +1,154 @@
+//! The state of one planning run: what was read, probed and said so far.
+
+mod cx;
+mod diagnostics;
+mod files;
+mod line;
+mod warnings;
+
+use crate::plan::{Cause, Search};
+use crate::prelude::*;
+use crate::trace::{Causes, Fact, Trace};
+use crate::{Change, Machine, Release};
+use core::cell::{Cell, RefCell};
+pub(crate) use cx::{Cx, Installation, Lto, Mode, SaveTemps};
+pub(crate) use line::{Args, Line};
+
+pub(crate) struct Session<'a> {
+    pub release: Release,
+    pub machine: &'a Machine,
+    /// What has been read, innermost scope last.
+    trace: RefCell<Vec<Trace>>,
+    /// Where in the trace the outermost open scope starts.
+    scope_start: Cell<Option<usize>>,
+    pub(crate) said: RefCell<diagnostics::Said>,
+    pub(crate) probes: RefCell<files::Probes>,
+    pub(crate) searches: RefCell<Vec<Search>>,
+    pub(crate) unmodelled: RefCell<Vec<String>>,
+    temporaries: Cell<u32>,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(machine: &'a Machine, release: Release) -> Session<'a> {
+        Session {
+            release,
+            machine,
+            trace: RefCell::default(),
+            scope_start: Cell::default(),
+            said: RefCell::default(),
+            probes: RefCell::default(),
+            searches: RefCell::default(),
+            unmodelled: RefCell::default(),
+            temporaries: Cell::default(),
+        }
+    }
+
+    pub fn has(&self, change: Change) -> bool {
+        self.note_read(Trace::Change(change));
+        self.release.has(change)
+    }
+
+    pub fn var(&self, name: &'static str) -> Option<&'a str> {
+        self.machine.var(name).inspect(|_| self.note_read(Trace::Variable(name)))
+    }
+
+    /// Admits that the plan may differ from clang's. `what` is a noun phrase.
+    pub fn not_modelled(&self, what: impl Into<String>) {
+        let (what, mut unmodelled) = (what.into(), self.unmodelled.borrow_mut());
+        // A few dozen say enough, and keep the search for repeats short.
+        if unmodelled.len() < 50 && !unmodelled.contains(&what) {
+            unmodelled.push(what);
+        }
+    }
+
+    /// Records a search for the plan. Repeats, by other toolchains or jobs, are dropped.
+    pub fn report(&self, search: Search) {
+        let mut searches = self.searches.borrow_mut();
+        if !searches.contains(&search) {
+            searches.push(search);
+        }
+    }
+
+    fn note_read(&self, trace: Trace) {
+        if self.scope_start.get().is_some() {
+            self.trace.borrow_mut().push(trace);
+        }
+    }
+
+    /// Counts `causes` as read by the current rule or fact.
+    pub fn cite(&self, causes: &Causes) {
+        if self.scope_start.get().is_some() {
+            self.trace.borrow_mut().extend_from_slice(causes.traces());
+        }
+    }
+
+    /// Works out a value and keeps with it what was read meanwhile.
+    pub fn fact<T>(&self, work: impl FnOnce() -> T) -> Fact<T> {
+        let scope = self.open_scope();
+        let value = work();
+        let causes = Causes::new(&self.trace.borrow()[scope.start..]);
+        self.close_scope(scope);
+        Fact { value, causes }
+    }
+
+    /// Runs `work` without citing what it reads.
+    pub fn uncited<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.fact(work).value
+    }
+
+    /// What the open scopes have read so far.
+    pub fn causes(&self) -> Causes {
+        self.with_open_traces(Causes::new)
+    }
+
+    fn with_open_traces<T>(&self, work: impl FnOnce(&[Trace]) -> T) -> T {
+        let trace = self.trace.borrow();
+        work(&trace[self.scope_start.get().unwrap_or(trace.len())..])
+    }
+
+    fn open_scope(&self) -> Scope {
+        let scope = Scope { start: self.trace.borrow().len(), outer: self.scope_start.get() };
+        self.scope_start.set(scope.outer.or(Some(scope.start)));
+        scope
+    }
+
+    fn close_scope(&self, scope: Scope) {
+        self.trace.borrow_mut().truncate(scope.start);
+        self.scope_start.set(scope.outer);
+    }
+
+    /// The causes among `traces` that are not typed flags, each once.
+    pub fn other_causes(&self, traces: &[Trace]) -> Vec<Cause> {
+        let mut causes = Vec::new();
+        for trace in traces {
+            let cause = match trace {
+                Trace::Flag(_) => continue,
+                Trace::Config(path) => Cause::Config { path: (**path).into() },
+                Trace::Variable(name) => Cause::Variable { name },
+                Trace::File(path) => Cause::File { path: (**path).into() },
+                &Trace::Change(change) => {
+                    Cause::Change { change, present: self.release.has(change) }
+                }
+            };
+            if causes.len() < MOST_CAUSES && !causes.contains(&cause) {
+                causes.push(cause);
+            }
+        }
+        causes
+    }
+}
+
+/// More would explain nothing, and would make the search for repeats quadratic.
+const MOST_CAUSES: usize = 32;
+
+struct Scope {
+    start: usize,
+    outer: Option<usize>,
+}
+
+impl<T> Fact<T> {
+    pub fn get(&self, cx: Cx) -> &T {
+        cx.cite(&self.causes);
+        &self.value
+    }
+}

@@ -1,0 +1,92 @@
+//! The host's toolchain and one for each device, with the GCC and SDKs that they find.
+
+pub(crate) mod gpu;
+pub(crate) mod host;
+mod paths;
+
+use crate::options::Options;
+use crate::plan::OffloadKind;
+use crate::prelude::*;
+use crate::session::Cx;
+use crate::trace::Causes;
+use crate::triple::Triple;
+use alloc::rc::Rc;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Family {
+    Linux,
+    /// NVPTX beside a host, for CUDA or OpenMP.
+    Cuda,
+    /// NVPTX as the command's own target.
+    Nvptx,
+    /// AMDGPU or AMD's SPIR-V beside a host, for HIP.
+    Hip,
+    /// AMDGPU beside a host, for OpenMP.
+    AmdOpenMp,
+    /// `amdgcn-amd-amdhsa` as the command's own target.
+    Amdgpu,
+}
+
+pub(crate) struct Toolchain {
+    pub family: Family,
+    pub triple: Triple,
+    /// The flags that chose the triple.
+    pub causes: Causes,
+    /// The host that a device toolchain works beside.
+    pub host: Option<Rc<Toolchain>>,
+    /// The command's options before any translation, which detection reads.
+    pub options: Rc<Options>,
+    pub paths: paths::Paths,
+    pub system: host::System,
+    pub sdks: gpu::Sdks,
+}
+
+impl Toolchain {
+    pub fn new(
+        cx: Cx,
+        family: Family,
+        triple: Triple,
+        causes: Causes,
+        host: Option<Rc<Toolchain>>,
+    ) -> Rc<Toolchain> {
+        let options = cx.driver.typed_options.clone();
+        let cx = cx.with(&cx.driver.typed_options);
+        let mut toolchain = Toolchain {
+            family,
+            triple,
+            causes,
+            host,
+            options,
+            paths: Default::default(),
+            system: Default::default(),
+            sdks: Default::default(),
+        };
+        host::set_up(cx, &mut toolchain);
+        gpu::set_up(cx, &mut toolchain);
+        Rc::new(toolchain)
+    }
+
+    /// The triple, cited.
+    pub fn target(&self, cx: Cx) -> &Triple {
+        cx.cite(&self.causes);
+        &self.triple
+    }
+
+    /// The host beside a device toolchain; any other toolchain itself.
+    pub fn host_or_self(&self) -> &Toolchain {
+        self.host.as_deref().unwrap_or(self)
+    }
+}
+
+/// All the toolchains of one command.
+pub(crate) struct Toolchains {
+    pub host: Rc<Toolchain>,
+    /// In clang's order: by model, then as they were made.
+    pub devices: Vec<(OffloadKind, Rc<Toolchain>)>,
+}
+
+impl Toolchains {
+    pub fn of(&self, kind: OffloadKind) -> impl Iterator<Item = &Rc<Toolchain>> {
+        self.devices.iter().filter(move |device| device.0 == kind).map(|device| &device.1)
+    }
+}
