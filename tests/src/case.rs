@@ -77,15 +77,14 @@ impl Case {
         self.settings.iter().any(|line| line == "build")
     }
 
-    /// The words of each command, with `flag` first among its arguments. Only a build has several
+    /// The words of each command, with `view` first among its arguments. Only a build has several
     /// commands, joined by `&&`. The reference builds default to their vendor's triple, so a command
     /// names its machine's unless the case sets `@target`.
-    pub fn commands(&self, target: &str, flag: &str) -> Vec<Vec<String>> {
+    pub fn commands(&self, target: &str, view: Option<&str>) -> Vec<Vec<String>> {
         let words = shell_words::split(&self.command).expect("a case closes its quotes");
-        let mut added = vec![format!("--target={target}"), flag.to_owned()];
-        if self.settings.iter().any(|line| line.starts_with("target ")) {
-            added.remove(0);
-        }
+        let as_typed = self.settings.iter().any(|line| line.starts_with("target "));
+        let target = (!as_typed).then(|| format!("--target={target}"));
+        let added: Vec<String> = target.into_iter().chain(view.map(String::from)).collect();
         let commands = words.split(|word| word == "&&");
         commands.map(|words| [&words[..1], &added, &words[1..]].concat()).collect()
     }

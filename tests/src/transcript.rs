@@ -32,7 +32,7 @@ pub fn of_build(commands: &[Vec<String>]) -> String {
     };
     let mut lines: Vec<String> = kept.map(line).collect();
     lines.sort_by_cached_key(|line| {
-        let words = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let words = line.split(|c: char| !c.is_ascii_alphanumeric() && !"_:+".contains(c));
         let arches = words.filter(|word| word.starts_with("sm_") || word.starts_with("gfx"));
         arches.map(str::to_owned).collect::<BTreeSet<_>>()
     });

@@ -10,6 +10,7 @@ mod site;
 mod tools;
 
 use anyhow::{Result, bail};
+use std::process::ExitCode;
 
 const USAGE: &str = "\
 usage: cargo xtask TASK
@@ -25,7 +26,13 @@ These ask real clang releases, which they install with micromamba:
 
 docs/development.md says more.";
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
+    let Err(error) = run() else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn run() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let (task, args) = args.split_first().map_or(("help", &[][..]), |(task, rest)| (task, rest));
     match (task, args) {

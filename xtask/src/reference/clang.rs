@@ -45,7 +45,7 @@ pub fn driver(release: u8) -> Result<Programs> {
 
 fn views(case: &Case, sandbox: &Sandbox) -> Result<String> {
     let mut text = String::new();
-    for words in VIEWS.iter().flat_map(|view| case.commands(sandbox.target(), view)) {
+    for words in VIEWS.iter().flat_map(|view| case.commands(sandbox.target(), Some(view))) {
         let output = sandbox.clang(&words)?;
         let [stderr, stdout] = [&output.stderr, &output.stdout].map(|b| String::from_utf8_lossy(b));
         let status = output.status.code().unwrap_or(-1);

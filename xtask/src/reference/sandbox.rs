@@ -14,6 +14,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 /// Where real programs and their libraries lie inside the root. No driver looks there.
 const REAL: &str = "/.real";
 
+/// Each program of the machine adds its command line to this file.
+const LOG: &str = "/.log";
+const TOUCH_OUTPUT: &str = r#"for word; do
+    case $last in -o | --create) : >"$word";; esac
+    case $word in -output=*) : >"${word#*=}";; esac
+    last=$word
+done"#;
+
 /// Real programs, by the names that a machine gives them, with all that they load.
 pub struct Programs {
     files: BTreeMap<String, PathBuf>,
@@ -55,9 +63,9 @@ impl Programs {
                 "case $1 in *nvptx) {nvidia} :;; *amdgpu) {amd} :;; *) {} :;; esac",
                 list("")
             ),
-            _ => r#"for word; do [ "$last" = -o ] && : >"$word"; last=$word; done; :"#.into(),
+            _ => TOUCH_OUTPUT.into(),
         };
-        format!("#!{loader} {REAL}/sh\n{body}\n")
+        format!("#!{loader} {REAL}/sh\nprintf '%s\\n' \"$0 $*\" >>{LOG}\n{body}\n")
     }
 }
 
@@ -88,6 +96,12 @@ impl<'a> Sandbox<'a> {
     /// The machine's default triple.
     pub fn target(&self) -> &str {
         self.machine["target"].as_str().unwrap_or_default()
+    }
+
+    /// The commands that have been started, other than by [`Sandbox::clang`] itself.
+    pub fn started(&self) -> Result<Vec<Vec<String>>> {
+        let log = fs::read_to_string(self.place(LOG)?)?;
+        Ok(log.lines().map(|line| line.split(' ').map(String::from).collect()).collect())
     }
 
     /// Where a path of the machine lies on disk, with its parents made.

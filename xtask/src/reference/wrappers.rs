@@ -1,4 +1,5 @@
-//! Really runs a case, to see the commands that the linker wrappers start under `-v`.
+//! Really runs a case, to see the commands that the linker wrappers start. They print only some of
+//! them under `-v`, so each program logs its own command line instead.
 //!
 //! Clang, the packager, the wrappers and ptxas are real, since the wrappers read what the others
 //! write. The final linkers only touch their output, and the device libraries are empty modules.
@@ -23,12 +24,13 @@ const LIBRARIES: &str = "c dl gcc gcc_eh gcc_s m pthread rt stdc++";
 
 /// A source that is at once C, CUDA, HIP and OpenMP, with one function for each file.
 const SOURCE: &str = "\
-#pragma omp declare target
 #if defined __CUDA__ || defined __HIP__
-__attribute__((device))
-#endif
+__attribute__((device)) int NAME(int x) { return x + 1; }
+#else
+#pragma omp declare target
 int NAME(int x) { return x + 1; }
 #pragma omp end declare target
+#endif
 ";
 
 pub fn programs(release: u8) -> Result<Programs> {
@@ -45,25 +47,20 @@ pub fn build_all(cases: &[&Case], programs: &Programs) -> Result<Vec<Result<Stri
 }
 
 fn build(case: &Case, sandbox: &Sandbox) -> Result<String> {
-    let mut commands = Vec::new();
-    for words in case.commands(sandbox.target(), "-v") {
+    for words in case.commands(sandbox.target(), None) {
         let output = sandbox.clang(&words)?;
         let stderr = String::from_utf8_lossy(&output.stderr);
-        let errors = stderr.lines().filter(|line| line.contains("error") || line.contains("fatal"));
-        ensure!(output.status.success(), "{}", errors.collect::<Vec<_>>().join("\n"));
-        for line in stderr.lines().filter(|line| line.starts_with(" \"")) {
-            let words = line[1..].split(' ').map(|word| word.trim_matches('"').to_owned());
-            commands.push(words.collect());
-        }
+        let messages: Vec<&str> = stderr.lines().filter(|line| line.contains(": ")).collect();
+        ensure!(output.status.success(), "{}", messages.join("\n"));
     }
-    Ok(transcript::of_build(&commands))
+    Ok(transcript::of_build(&sandbox.started()?))
 }
 
 /// Bitcode with nothing in it, for NVIDIA and for AMD.
 fn empty_modules(case: &Case, programs: &Programs) -> Result<[Vec<u8>; 2]> {
     let sandbox = Sandbox::new(case.machine(), programs)?;
     let compile = |triple: &str| {
-        let command = format!("clang --target={triple} -nogpulib -emit-llvm -c main.c -o -");
+        let command = format!("clang --target={triple} -nogpulib -emit-llvm -c module.ll -o -");
         let output = sandbox.clang(&command.split(' ').map(String::from).collect::<Vec<_>>())?;
         ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         Ok(output.stdout)
