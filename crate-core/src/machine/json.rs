@@ -2,6 +2,7 @@
 
 use super::{Entry, Machine, MachineError, tree};
 use crate::prelude::*;
+use crate::text::{json_cause, relax_json};
 use alloc::sync::Arc;
 use serde_json::{Map, Value};
 
@@ -53,6 +54,9 @@ impl Machine {
         if let Some(assumes) = optional("assume_inputs") {
             machine.assumes_inputs = boolean(assumes, "assume_inputs")?;
         }
+        if let Some(compiler) = optional("compiler") {
+            machine.set_compiler(Some(string(compiler, "compiler")?));
+        }
         Ok(machine)
     }
 
@@ -85,6 +89,7 @@ impl Machine {
             self.entries().iter().map(|(path, entry)| entry_json(path, entry)).collect();
         let mut fields = vec![field("format", &FORMAT.to_string())];
         fields.extend(self.release.map(|release| field("release", &release.to_string())));
+        fields.extend(self.compiler().map(|path| field("compiler", &quote(path))));
         fields.extend(self.assumes_inputs.then(|| field("assume_inputs", "true")));
         fields.extend([
             field("target", &quote(&self.target)),
@@ -105,15 +110,12 @@ fn parse(text: &str) -> Result<Object, MachineError> {
             format!("over the limit of {} MiB", Machine::MAX_BYTES >> 20),
         ));
     }
-    match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
+    match serde_json::from_str(&relax_json(text)) {
         Ok(Value::Object(fields)) => Ok(fields),
         Ok(other) => Err(mismatch(WHOLE, "an object", &other)),
         Err(error) => {
-            let message = error.to_string();
-            let cause =
-                message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
             let place = format!("line {}, column {}", error.line(), error.column());
-            Err(MachineError::new(&place, format!("not valid JSON: {cause}")))
+            Err(MachineError::new(&place, format!("not valid JSON: {}", json_cause(&error))))
         }
     }
 }

@@ -4,10 +4,12 @@ mod builtin;
 mod json;
 mod recipe;
 mod tree;
+mod variables;
 
 pub use builtin::Builtin;
 pub use recipe::{Distribution, Recipe, Sdk};
 pub use tree::Entry;
+pub use variables::relevant_variables;
 
 use crate::Release;
 use crate::prelude::*;
@@ -15,6 +17,9 @@ use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use core::fmt;
 use tree::{DirectoryId, Tree};
+
+/// No real `PATH` has this many directories.
+const MAX_SEARCHED: usize = 1024;
 
 /// A filesystem, environment variables, GPUs and clang's default target. Clones share their files.
 ///
@@ -34,6 +39,7 @@ pub struct Machine {
     gpus: Vec<String>,
     release: Option<Release>,
     assumes_inputs: bool,
+    compiler: Option<String>,
     tree: Arc<Tree>,
 }
 
@@ -54,6 +60,7 @@ impl Machine {
             gpus: Vec::new(),
             release: None,
             assumes_inputs: false,
+            compiler: None,
             tree: Arc::new(Tree::new()),
         }
     }
@@ -127,6 +134,15 @@ impl Machine {
         self.assumes_inputs = assumes;
     }
 
+    /// The clang that a snapshot was taken of.
+    pub fn compiler(&self) -> Option<&str> {
+        self.compiler.as_deref()
+    }
+
+    pub fn set_compiler(&mut self, path: Option<&str>) {
+        self.compiler = path.map(String::from);
+    }
+
     /// Every file, link and empty directory, sorted by path.
     pub fn entries(&self) -> Vec<(String, &Entry)> {
         self.tree.entries()
@@ -178,6 +194,29 @@ impl Machine {
         matches!(self.entry(path), Some(Entry::Link(_)))
     }
 
+    /// The real path of the program that a shell would start.
+    pub(crate) fn find_program(&self, name: &str) -> Option<String> {
+        let real = |path: &str| match self.lookup(path)? {
+            Node::File { executable: true, .. } => self.real_path(path),
+            _ => None,
+        };
+        if name.contains('/') {
+            return real(name);
+        }
+        self.var("PATH")?
+            .split(':')
+            .take(MAX_SEARCHED)
+            .find_map(|folder| real(&crate::path::join(&[folder, name])))
+    }
+
+    /// The real path of the clang that this machine is about.
+    pub(crate) fn own_clang(&self) -> Option<String> {
+        self.compiler()
+            .into_iter()
+            .chain(["clang++", "clang"])
+            .find_map(|name| self.find_program(name))
+    }
+
     fn directory(&self, path: &str) -> Option<DirectoryId> {
         self.tree
             .resolve(&self.cwd, path)
@@ -206,15 +245,7 @@ pub(crate) fn absolute(directory: &str, path: &str) -> String {
 
 /// Drops `.`, `..` and repeated slashes from an absolute path, by its spelling alone.
 pub(crate) fn tidy_path(path: &str) -> String {
-    let mut names = Vec::new();
-    for name in path.split('/') {
-        match name {
-            "" | "." => {}
-            ".." => drop(names.pop()),
-            _ => names.push(name),
-        }
-    }
-    format!("/{}", names.join("/"))
+    crate::path::remove_dots(path, true)
 }
 
 /// Why a machine file or an edit was refused. Its message gives the place and the cause.
@@ -226,12 +257,7 @@ pub struct MachineError {
 
 impl MachineError {
     fn new(place: &str, cause: impl Into<String>) -> MachineError {
-        const SHOWN: usize = 200;
-        let ellipsis = place.chars().nth(SHOWN).map(|_| '…');
-        MachineError {
-            place: place.chars().take(SHOWN).chain(ellipsis).collect(),
-            cause: cause.into(),
-        }
+        MachineError { place: crate::text::excerpt(place), cause: cause.into() }
     }
 }
 

@@ -129,6 +129,27 @@ impl Recipe {
     }
 }
 
+impl Machine {
+    /// Adds a clang at `program`. In a `bin` that has no clang yet, the rest of an LLVM comes with it.
+    pub(crate) fn install_clang(
+        &mut self,
+        program: &str,
+        release: Release,
+    ) -> Result<(), MachineError> {
+        let program = self.absolute(program);
+        let (folder, name) = program.rsplit_once('/').unwrap_or_default();
+        let clang = format!("{folder}/clang");
+        if let (None, Some(prefix)) = (self.lookup(&clang), folder.strip_suffix("/bin")) {
+            Installer(Arc::make_mut(&mut self.tree)).llvm(prefix, &self.target, release)?;
+        }
+        let is_beside = name != "clang" && self.find_program(&clang).is_some();
+        self.insert(
+            &program,
+            if is_beside { Entry::Link("clang".into()) } else { Entry::program() },
+        )
+    }
+}
+
 type Installed = Result<(), MachineError>;
 
 struct Installer<'a>(&'a mut Tree);

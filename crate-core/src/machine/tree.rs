@@ -2,6 +2,7 @@
 
 use crate::prelude::*;
 use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
 
 /// Linux gives up on a path after following this many links.
 const MAX_LINKS: u8 = 40;
@@ -60,12 +61,13 @@ pub(super) struct Place<'a> {
 /// Directories lie in one list and know their parents, so that a lookup allocates nothing.
 #[derive(Clone, Debug)]
 pub(super) struct Tree {
-    directories: Vec<Directory>,
+    /// Shared one by one, so that a copy with one more file costs little.
+    directories: Vec<Arc<Directory>>,
 }
 
 impl Tree {
     pub(super) fn new() -> Tree {
-        Tree { directories: vec![Directory::default()] }
+        Tree { directories: vec![Arc::default()] }
     }
 
     /// Follows every link. A relative path starts at `cwd`.
@@ -174,10 +176,18 @@ impl Tree {
         Ok(id)
     }
 
+    fn children_mut(&mut self, directory: DirectoryId) -> &mut BTreeMap<Box<str>, Child> {
+        &mut Arc::make_mut(&mut self.directories[directory]).children
+    }
+
     fn add_directory(&mut self, parent: DirectoryId, name: &str) -> DirectoryId {
         let id = self.directories.len();
-        self.directories.push(Directory { parent, name: name.into(), children: BTreeMap::new() });
-        self.directories[parent].children.insert(name.into(), Child::Directory(id));
+        self.directories.push(Arc::new(Directory {
+            parent,
+            name: name.into(),
+            children: BTreeMap::new(),
+        }));
+        self.children_mut(parent).insert(name.into(), Child::Directory(id));
         id
     }
 
@@ -201,11 +211,11 @@ impl Tree {
 
     /// Stores a file or a link in a known directory.
     pub(super) fn put(&mut self, directory: DirectoryId, name: Box<str>, entry: Entry) {
-        self.directories[directory].children.insert(name, Child::Leaf(entry));
+        self.children_mut(directory).insert(name, Child::Leaf(entry));
     }
 
     pub(super) fn remove(&mut self, directory: DirectoryId, name: &str) -> bool {
-        self.directories[directory].children.remove(name).is_some()
+        self.children_mut(directory).remove(name).is_some()
     }
 }
 

@@ -1,0 +1,418 @@
+//! Follows a shell through its commands, as far as directories and variables go. It runs nothing.
+
+use super::expand::{Arg, Expander};
+use super::lexer::{self, Dialect, Part, Token, Word, name_length};
+use super::line::Line;
+use super::program::{Program, file_name};
+use super::tidy::{Tidied, Tidy};
+use super::{MAX_BYTES, Note, NoteKind, PasteError, prefix};
+use crate::Machine;
+use crate::machine::{absolute, relevant_variables, tidy_path};
+use crate::prelude::*;
+use crate::text::excerpt;
+use alloc::collections::BTreeMap;
+
+/// Linux's limits on one variable and on a path.
+const MAX_VALUE_BYTES: usize = 128 << 10;
+const MAX_PATH_BYTES: usize = 4095;
+/// How deep `sh -c` is followed.
+const MAX_NESTING: u8 = 3;
+/// The name under which the working directory is kept, so that it is restored as variables are.
+const CWD: &str = "PWD";
+
+/// A compiler or a tool, as the shell would start it.
+#[derive(Clone, Debug)]
+pub(super) struct Invocation {
+    pub(super) program: Program,
+    pub(super) args: Vec<Arg>,
+    pub(super) cwd: Option<String>,
+    pub(super) vars: Vec<(String, Option<String>)>,
+    pub(super) notes: Vec<Note>,
+    pub(super) through_libtool: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Variable {
+    /// None once it is unset.
+    value: Option<Arg>,
+    exported: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Shell {
+    pub(super) machine: Machine,
+    variables: BTreeMap<String, Variable>,
+    /// What each change replaced, so that the end of a subshell or a command can undo it.
+    replaced: Vec<(String, Option<Variable>)>,
+    pushed_directories: Vec<Option<Variable>>,
+    /// The bytes that expansion has added in the whole text.
+    added: usize,
+    nesting: u8,
+    tidied: Tidied,
+    found: Vec<Invocation>,
+}
+
+impl Shell {
+    pub(super) fn new(machine: &Machine) -> Shell {
+        Shell {
+            machine: machine.clone(),
+            variables: BTreeMap::new(),
+            replaced: Vec::new(),
+            pushed_directories: Vec::new(),
+            added: 0,
+            nesting: 0,
+            tidied: Tidied::default(),
+            found: Vec::new(),
+        }
+    }
+
+    /// Runs one line, in `directory` if there is one.
+    ///
+    /// Build tools give each line a shell of its own, and scripts do not. So a line's changes last only
+    /// if it was typed at a prompt or ends with one.
+    pub(super) fn run(
+        &mut self,
+        tokens: Vec<Token>,
+        tidied: Tidied,
+        directory: Option<Arg>,
+        typed: bool,
+    ) -> Result<Vec<Invocation>, PasteError> {
+        self.tidied = tidied;
+        self.replaced.clear();
+        let local = directory.is_some();
+        let outcome = directory.map_or(Ok(()), |directory| self.change_directory(directory));
+        let outcome = outcome.and_then(|()| self.run_list(tokens));
+        if local || !(typed || outcome == Ok(true)) {
+            self.undo(0);
+        }
+        let mut found = core::mem::take(&mut self.found);
+        for invocation in &mut found {
+            invocation.notes.splice(0..0, self.tidied.notes());
+        }
+        outcome.map(|_| found)
+    }
+
+    /// Says whether the last command changed the shell's own state.
+    fn run_list(&mut self, tokens: Vec<Token>) -> Result<bool, PasteError> {
+        let (mut words, mut subshells, mut changed_state) = (Vec::new(), Vec::new(), false);
+        for token in tokens.into_iter().chain([Token::Separator]) {
+            if let Token::Word(word) = token {
+                words.push(word);
+                continue;
+            }
+            if !words.is_empty() {
+                changed_state = self.run_command(core::mem::take(&mut words))?;
+            }
+            match token {
+                Token::Open => subshells.push(self.replaced.len()),
+                Token::Close => subshells.pop().into_iter().for_each(|mark| self.undo(mark)),
+                _ => {}
+            }
+        }
+        Ok(changed_state)
+    }
+
+    fn run_command(&mut self, mut words: Vec<Word>) -> Result<bool, PasteError> {
+        let keywords = words
+            .iter()
+            .take_while(|word| is_bare(word, "if then else elif do while ! { }"))
+            .count();
+        words.drain(..keywords);
+        let rest = words.split_off(words.iter().take_while(|word| is_assignment(word)).count());
+        let declares = rest.first().is_some_and(|word| is_bare(word, "export declare"));
+        // The command's words are expanded before its own assignments take effect.
+        let args = self.expand(rest, declares)?;
+        let mark = self.replaced.len();
+        for word in words {
+            for assignment in self.expand(vec![word], true)? {
+                self.assign(assignment, !args.is_empty())?;
+            }
+        }
+        if args.is_empty() || self.run_builtin(&args)? {
+            return Ok(true);
+        }
+        let outcome = self.launch(args);
+        self.undo(mark);
+        outcome.map(|()| false)
+    }
+
+    fn expand(&mut self, words: Vec<Word>, assignments: bool) -> Result<Vec<Arg>, PasteError> {
+        let lookup = |name: &str| self.value(name);
+        let mut expander = Expander {
+            lookup: &lookup,
+            args: Vec::with_capacity(words.len()),
+            added: 0,
+            used_braces: false,
+        };
+        let outcome = words.into_iter().try_for_each(|word| {
+            let is_assignment = assignments && is_assignment(&word);
+            expander.add(word, is_assignment)
+        });
+        let Expander { args, added, used_braces, .. } = expander;
+        if used_braces {
+            self.tidied.add(Tidy::Braces);
+        }
+        self.added = self.added.saturating_add(added);
+        outcome.map(|()| args).and_then(|args| self.check_growth().map(|()| args))
+    }
+
+    /// Refuses a text that variables have made too large.
+    pub(super) fn check_growth(&self) -> Result<(), PasteError> {
+        match self.added {
+            0..=MAX_BYTES => Ok(()),
+            _ => Err(PasteError::new(
+                format!("variables expand to over the limit of {} MiB", MAX_BYTES >> 20),
+                None,
+            )),
+        }
+    }
+
+    fn run_builtin(&mut self, args: &[Arg]) -> Result<bool, PasteError> {
+        let Some((name, operands)) = args.split_first() else { return Ok(false) };
+        let mut operands = operands.iter().filter(|arg| !arg.text.starts_with('-')).cloned();
+        match name.text.as_str() {
+            "cd" if args.get(1).is_some_and(|arg| arg.text == "-") => {
+                self.set(CWD, self.variables.get("OLDPWD").cloned());
+            }
+            "cd" => operands
+                .next()
+                .or(self.value("HOME"))
+                .map_or(Ok(()), |path| self.change_directory(path))?,
+            "pushd" => operands.next().map_or(Ok(()), |path| self.push_directory(path))?,
+            "popd" => self.pop_directory(),
+            "export" | "declare" => operands.try_for_each(|operand| self.assign(operand, true))?,
+            "unset" => operands.for_each(|operand| self.unset(&operand.text)),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// Looks through `env` and other launchers for a compiler or a tool.
+    fn launch(&mut self, mut args: Vec<Arg>) -> Result<(), PasteError> {
+        let (mut at, mut launchers) = (0, Vec::new());
+        while let Some(arg) = args.get(at) {
+            let name = file_name(&arg.text);
+            at += 1;
+            match Program::on(&self.machine, &arg.text) {
+                _ if name == "env" => at += self.apply_env(&args[at..])?,
+                Some(Program::Shell) if args.get(at).is_some_and(is_script_flag) => {
+                    return args.get(at + 1).map_or(Ok(()), |script| self.run_script(script));
+                }
+                Some(Program::Shell | Program::Launcher) => launchers.push(String::from(name)),
+                // A launcher's own arguments may name a compiler, as in `libtool --tag CC`.
+                Some(_) if !launchers.is_empty() && args[at - 2].text == "--tag" => {}
+                Some(program) => {
+                    self.record(program, args.split_off(at - 1), &launchers);
+                    return Ok(());
+                }
+                None if !launchers.is_empty() => {}
+                None => match &arg.unknown {
+                    Some(why)
+                        if args
+                            .iter()
+                            .any(|arg| arg.text == "-c" || prefix::is_source(&arg.text)) =>
+                    {
+                        let message =
+                            format!("the compiler cannot be known: {why}; put its name there");
+                        return Err(PasteError::new(message, Some(arg.span.clone())));
+                    }
+                    _ => break,
+                },
+            }
+        }
+        self.tidied.add(Tidy::OtherCommands);
+        Ok(())
+    }
+
+    /// Applies the options and assignments of `env`, and says how many words they are.
+    fn apply_env(&mut self, args: &[Arg]) -> Result<usize, PasteError> {
+        let mut at = 0;
+        while let Some(arg) = args.get(at) {
+            match (arg.text.as_str(), args.get(at + 1)) {
+                ("-" | "-i" | "--ignore-environment", _) => {
+                    relevant_variables().for_each(|name| self.unset(name))
+                }
+                ("-u" | "--unset", Some(name)) => {
+                    self.unset(&name.text);
+                    at += 1;
+                }
+                ("-C" | "--chdir", Some(path)) => {
+                    self.change_directory(path.clone())?;
+                    at += 1;
+                }
+                (text, _) if text.starts_with("--unset=") => self.unset(&text["--unset=".len()..]),
+                (text, _) if text.starts_with('-') => {}
+                (text, _) if text.contains('=') => self.assign(arg.clone(), true)?,
+                _ => break,
+            }
+            at += 1;
+        }
+        Ok(at)
+    }
+
+    fn run_script(&mut self, script: &Arg) -> Result<(), PasteError> {
+        if self.nesting >= MAX_NESTING {
+            return Err(PasteError::new(
+                format!("shells are nested over the limit of {MAX_NESTING}"),
+                Some(script.span.clone()),
+            ));
+        }
+        let mut line = Line::default();
+        // The script is no copy of the text, so each of its words is given the place of the whole.
+        line.push(&script.text, 0..script.text.len());
+        let mut lexed = lexer::split(&line, Dialect::Shell);
+        if let Some(problem) = lexed.problem {
+            return Err(PasteError { span: Some(script.span.clone()), ..problem });
+        }
+        for token in &mut lexed.tokens {
+            if let Token::Word(word) = token {
+                word.span = script.span.clone();
+            }
+        }
+        self.tidied.merge(lexed.tidied);
+        self.tidied.add(Tidy::Script);
+        self.nesting += 1;
+        let outcome = self.run_list(lexed.tokens);
+        self.nesting -= 1;
+        outcome.map(drop)
+    }
+
+    fn record(&mut self, program: Program, args: Vec<Arg>, launchers: &[String]) {
+        let through_libtool = launchers.iter().any(|name| name == "libtool");
+        let mut invocation = Invocation {
+            program,
+            args,
+            cwd: None,
+            vars: Vec::new(),
+            notes: Vec::new(),
+            through_libtool,
+        };
+        if !launchers.is_empty() {
+            let message = format!("ignored the launcher {}", excerpt(&launchers.join(" ")));
+            invocation.notes.push(Note::new(NoteKind::Tidied, message, None));
+        }
+        for name in relevant_variables().chain([CWD]) {
+            let Some(variable) = self.variables.get(name).filter(|variable| variable.exported)
+            else {
+                continue;
+            };
+            let what = if name == CWD { "the working directory" } else { name };
+            if let Some(Arg { unknown: Some(why), span, .. }) = &variable.value {
+                let message = format!("{why}, so {what} is taken from the machine");
+                invocation.notes.push(Note::new(NoteKind::Unknown, message, Some(span.clone())));
+                continue;
+            }
+            let value = variable.value.as_ref().map(|value| value.text.clone());
+            self.added = self
+                .added
+                .saturating_add(value.as_ref().map_or(0, |value| value.len().saturating_sub(1024)));
+            if name == CWD {
+                invocation.cwd = value;
+            } else if value.as_deref() != self.machine.var(name) {
+                invocation.vars.push((name.into(), value));
+            }
+        }
+        self.found.push(invocation);
+    }
+
+    fn value(&self, name: &str) -> Option<Arg> {
+        match self.variables.get(name) {
+            Some(variable) => Some(variable.value.clone().unwrap_or_default()),
+            None if name == CWD => Some(Arg::known(self.machine.cwd(), 0..0)),
+            None => self.machine.var(name).map(|value| Arg::known(value, 0..0)),
+        }
+    }
+
+    /// Carries out `NAME=value`, or exports `NAME`.
+    fn assign(&mut self, mut assignment: Arg, export: bool) -> Result<(), PasteError> {
+        let name: String = assignment.text.drain(..name_length(&assignment.text)).collect();
+        if assignment.text.len() > MAX_VALUE_BYTES {
+            let message = format!(
+                "{} is over the limit of {} KiB for a variable",
+                excerpt(&name),
+                MAX_VALUE_BYTES >> 10
+            );
+            return Err(PasteError::new(message, Some(assignment.span)));
+        }
+        let value = match assignment.text.starts_with('=') {
+            true => Some(assignment.into_value()),
+            false => self.value(&name),
+        };
+        let was_exported =
+            self.variables.get(&name).map_or(self.machine.var(&name).is_some(), |old| old.exported);
+        // Bazel sets PWD to /proc/self/cwd, which moves nothing.
+        if value.is_some() && name != CWD {
+            self.set(&name, Some(Variable { value, exported: export || was_exported }));
+        }
+        Ok(())
+    }
+
+    fn unset(&mut self, name: &str) {
+        if name != CWD {
+            self.set(name, Some(Variable { value: None, exported: true }));
+        }
+    }
+
+    fn set(&mut self, name: &str, variable: Option<Variable>) {
+        let old = self.store(name.into(), variable);
+        self.replaced.push((name.into(), old));
+    }
+
+    fn store(&mut self, name: String, variable: Option<Variable>) -> Option<Variable> {
+        match variable {
+            Some(variable) => self.variables.insert(name, variable),
+            None => self.variables.remove(&name),
+        }
+    }
+
+    fn undo(&mut self, mark: usize) {
+        for (name, old) in self.replaced.split_off(mark.min(self.replaced.len())).into_iter().rev()
+        {
+            self.store(name, old);
+        }
+    }
+
+    fn change_directory(&mut self, mut path: Arg) -> Result<(), PasteError> {
+        let current = self.value(CWD).unwrap_or_default();
+        if !path.text.starts_with('/') {
+            path.unknown = path.unknown.or(current.unknown.clone());
+        }
+        path.text = tidy_path(&absolute(&current.text, &path.text));
+        if path.text.len() > MAX_PATH_BYTES {
+            return Err(PasteError::new(
+                format!("the directory's path is longer than {MAX_PATH_BYTES} bytes"),
+                Some(path.span),
+            ));
+        }
+        self.added = self.added.saturating_add(current.text.len().saturating_sub(256));
+        self.set("OLDPWD", Some(Variable { value: Some(current), exported: true }));
+        self.set(CWD, Some(Variable { value: Some(path), exported: true }));
+        Ok(())
+    }
+
+    /// `pushd`, or make's "Entering directory".
+    pub(super) fn push_directory(&mut self, path: Arg) -> Result<(), PasteError> {
+        self.pushed_directories.push(self.variables.get(CWD).cloned());
+        self.change_directory(path)
+    }
+
+    pub(super) fn pop_directory(&mut self) {
+        if let Some(directory) = self.pushed_directories.pop() {
+            self.set(CWD, directory);
+        }
+    }
+}
+
+fn is_bare(word: &Word, names: &str) -> bool {
+    matches!(word.parts.as_slice(), [Part::Bare(text)] if names.split(' ').any(|name| name == text))
+}
+
+fn is_assignment(word: &Word) -> bool {
+    let Some(Part::Bare(text)) = word.parts.first() else { return false };
+    matches!(text.split_at(name_length(text)), (name, rest) if !name.is_empty() && rest.starts_with('='))
+}
+
+/// `-c`, `-lc` and the like.
+fn is_script_flag(arg: &Arg) -> bool {
+    arg.text.len() <= 5 && arg.text.starts_with('-') && arg.text.ends_with('c')
+}

@@ -1,0 +1,209 @@
+use crate::*;
+
+const CLEAN: &str = "clang++ -O2 -c saxpy.cu";
+
+#[test]
+fn a_clean_command_has_no_notes() {
+    let command = only(CLEAN);
+    assert_eq!((command.notes, command.cwd, command.vars, command.line), (vec![], None, vec![], 1));
+    assert_eq!(command.spans, [0..7, 8..11, 12..14, 15..23]);
+    assert_eq!(lines("  clang++\n"), ["clang++"]);
+}
+
+#[test]
+fn prompts_stamps_and_labels_are_set_aside() {
+    let prefixes = [
+        "$ ",
+        "% ",
+        "> ",
+        "# ",
+        "+ ",
+        "++ ",
+        "❯ ",
+        "➜  app git:(main) ✗ ",
+        "➜  ~ ",
+        "me@box:~/my app$ ",
+        "[me@box app]$ ",
+        "(base) root@3f2a:/src# ",
+        "bash-5.2$ ",
+        "[3/120] ",
+        "[ 7% 3/120] ",
+        "2031-02-03T04:05:06.7891234Z ",
+        "[04:05:06] ",
+        "04:05:06 ",
+        "#14 3.217 ",
+        "##[group]Run ",
+        "2031-02-03T04:05:06Z [command]",
+        "RUN ",
+        "      - run: ",
+        "| ",
+        "builder-1  | ",
+        "Step #2: ",
+        "libtool: compile:  ",
+        "==> [2031-02-03-04:05:06.1] ",
+        "  >> 412    ",
+        "// RUN: ",
+        "configure:4012: ",
+        "\x1b[1;32m$\x1b[0m ",
+        "^[[32m$^[[0m ",
+        "\x1b]0;title\x07$ ",
+        "\u{feff}",
+        "\t",
+        "running: ",
+    ];
+    for prefix in prefixes {
+        let text = format!("{prefix}{CLEAN}\nsome output\n");
+        assert_eq!(lines(&text), [CLEAN], "after {prefix:?}");
+        let command = only(&text);
+        let spelled: Vec<&str> = command.spans.iter().map(|span| &text[span.clone()]).collect();
+        assert_eq!(spelled, command.words, "after {prefix:?}");
+    }
+}
+
+#[test]
+fn output_that_mentions_a_compiler_is_no_command() {
+    let log = "-- Check for working CXX compiler: /usr/bin/clang++ - skipped\n\
+        clang version 19.1.7 (https://example.org/llvm.git abc)\n\
+        checking whether clang accepts -g... yes\n\
+        it's building now, and \"quotes stay open\n\
+        # clang++ -O0 -c old.cu\n\
+        echo clang++ -c echoed.cu\n\
+        clang++ -O2 -c saxpy.cu\n \"/usr/bin/clang-19\" \"-cc1\" \"-triple\" \"nvptx64\"\n\
+        clang++: error: linker command failed with exit code 1 (use -v to see invocation)\n\
+        -bash: clang++: command not found\n";
+    assert_eq!(only(log).line, 7);
+    assert_eq!(lines(log), [CLEAN]);
+}
+
+#[test]
+fn ninja_prints_a_failed_command_twice() {
+    let log = format!(
+        "ninja: Entering directory `out'\n[1/2] {CLEAN}\nFAILED: saxpy.o \n{CLEAN}\nninja: build stopped.\n"
+    );
+    assert_eq!(only(&log).cwd.as_deref(), Some("/home/user/project/out"));
+}
+
+#[test]
+fn make_enters_and_leaves_directories() {
+    let log = "make[1]: Entering directory '/src/lib'\nclang -c a.c\ncd gen && clang -c b.c\ncd /x && cmake -E touch y\nclang -c c.c\n\
+        make[1]: Leaving directory '/src/lib'\nclang -c d.c\n";
+    let directories: Vec<_> = commands(log).into_iter().map(|command| command.cwd).collect();
+    assert_eq!(
+        directories,
+        [Some("/src/lib".into()), Some("/src/lib/gen".into()), Some("/src/lib".into()), None]
+    );
+}
+
+#[test]
+fn libtool_is_planned_from_what_it_ran() {
+    let log = "/bin/sh ../libtool --tag=CXX --mode=compile clang++ -c -o k.lo k.cu\n\
+        libtool: compile:  clang++ -c k.cu -fPIC -o .libs/k.o\n\
+        libtool: compile:  clang++ -c k.cu -o k.o >/dev/null 2>&1\n";
+    assert_eq!(lines(log), ["clang++ -c k.cu -fPIC -o .libs/k.o", "clang++ -c k.cu -o k.o"]);
+}
+
+#[test]
+fn bazel_runs_each_command_in_an_empty_environment() {
+    let log = "SUBCOMMAND: # //k:k [action 'Compiling k.cu']\n(cd /cache/execroot/main && \\\n  exec env - \\\n    \
+        PATH=/bin:/usr/bin \\\n    PWD=/proc/self/cwd \\\n  /usr/bin/clang '-std=c++17' -c k.cu)\n# Configuration: 12ab\nclang -c next.c";
+    let commands = commands(log);
+    assert_eq!(commands[0].words, ["/usr/bin/clang", "-std=c++17", "-c", "k.cu"]);
+    assert_eq!(commands[0].cwd.as_deref(), Some("/cache/execroot/main"));
+    assert_eq!(commands[0].vars, [("PATH".into(), Some("/bin:/usr/bin".into()))]);
+    assert_eq!((&commands[1].cwd, commands[1].vars.len()), (&None, 0));
+}
+
+#[test]
+fn bazel_cuts_a_failed_command_short() {
+    let command = only(
+        "ERROR: /w/BUILD:3:8: Compiling k.cu failed: (Exit 1): clang failed: error executing CppCompile command \
+         (from target //:k) /usr/bin/clang -Wall ... (remaining 31 arguments skipped)",
+    );
+    assert_eq!(command.words, ["/usr/bin/clang", "-Wall"]);
+    assert!(notes(&command.notes, NoteKind::Unknown)[0].contains("--verbose_failures"));
+}
+
+#[test]
+fn clangd_names_the_directory_in_brackets() {
+    for log in [
+        "I[10:11:12.131] ASTWorker building file /p/k.cu version 1 with command \n[/p/build]\nclang++ -c -- /p/k.cu\n",
+        "I[10:11:12.131] Compile command from CDB is: [/p/build] clang++ -c -- /p/k.cu\n",
+    ] {
+        assert_eq!(lines(log), ["clang++ -c -- /p/k.cu"]);
+        assert_eq!(only(log).cwd.as_deref(), Some("/p/build"));
+    }
+}
+
+#[test]
+fn continued_lines_are_joined() {
+    for text in [
+        "clang++ -O2 \\\n  -c \\  \n  saxpy.cu",
+        "clang++ -O2 \\\r\n  -c saxpy.cu\r\n",
+        "clang++ -O2 \\\r  -c saxpy.cu\r",
+        "clang++ \\\n\n  -O2 -c \\\n\n  saxpy.cu\n\n",
+        "$ clang++ -O2 \\\n> -c saxpy.cu",
+        "clang++ -O2 \\ # fast\n -c saxpy.cu",
+        "clang++ -O2 \\ -c saxpy.cu \\",
+        "clang++ -O2 # fast\n  -c saxpy.cu",
+        "clang++ -O\\\n2 -c saxpy.cu",
+        "2031-02-03T04:05:06Z clang++ -O2 \\\n2031-02-03T04:05:06Z   -c saxpy.cu",
+        "```sh\nclang++ -O2 -c saxpy.cu\n```",
+        "`clang++ -O2 -c saxpy.cu`",
+    ] {
+        assert_eq!(lines(text), [CLEAN], "{text:?}");
+    }
+}
+
+#[test]
+fn typography_is_undone() {
+    let text = "clang++\u{a0}–O2 –offload-arch=sm_80 —cuda-device-only ‑‑no‑cuda‑version‑check −c\u{200b} -DA=“x y” ‘my – file.cu’";
+    let clean = "clang++ -O2 --offload-arch=sm_80 --cuda-device-only --no-cuda-version-check -c '-DA=x y' 'my – file.cu'";
+    assert_eq!(lines(text), [clean]);
+    assert_eq!(notes(&only(text).notes, NoteKind::Tidied).len(), 3);
+    assert_eq!(
+        only("clang -c '-DA=\"“x”\"' Bob’s–file.c").words[2..],
+        ["-DA=\"“x”\"", "Bob’s–file.c"]
+    );
+}
+
+#[test]
+fn every_encoding_gives_the_same_text() {
+    let text = "clang++ –c café.cu\r\n";
+    let marked = format!("\u{feff}{text}");
+    let files: [Vec<u8>; 7] = [
+        marked.clone().into_bytes(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        marked.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
+        b"clang++ \x96c caf\xe9.cu\r\n".to_vec(),
+    ];
+    for bytes in files {
+        assert_eq!(paste::decode(&bytes).unwrap(), text);
+    }
+    assert!(paste::decode(b"\x1f\x8b\x08\0").unwrap_err().message.contains("compressed"));
+}
+
+#[test]
+fn a_text_with_no_command_says_why() {
+    assert!(refusal(" \n").starts_with("there is no command"));
+    assert!(refusal("g++ -c a.cpp").starts_with("g++ is not clang"));
+    assert!(refusal("[ 50%] Building CUDA object k.o\n").contains("VERBOSE=1"));
+    assert!(refusal("\"/usr/bin/clang\" \"-cc1\" \"-S\"").contains("-cc1 jobs"));
+    assert!(refusal("hello").starts_with("found no command"));
+    for windows in
+        [r#"PS D:\w> & "D:\My Tools\clang++.exe" .\k.cu"#, r"D:\w>D:\llvm\bin\clang.exe -c k.cu"]
+    {
+        assert!(refusal(windows).contains("Windows hosts are not modelled"));
+    }
+}
+
+#[test]
+fn a_broken_line_does_not_swallow_the_next() {
+    let text = "clang -c a.c -DA=\"cut off\nclang -c b.c -DB=\"x\"\n";
+    let items: Vec<_> = Reader::new(text, &workstation()).collect();
+    assert_eq!(items[0].as_ref().unwrap_err().to_string(), "line 1: the quote \" is never closed");
+    assert_eq!(items[1].as_ref().unwrap().words, ["clang", "-c", "b.c", "-DB=x"]);
+    assert_eq!(only("clang -c a.c '-DA=two\nlines' -g").words[3..], ["-DA=two\nlines", "-g"]);
+}
