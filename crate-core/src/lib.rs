@@ -10,6 +10,7 @@ mod actions;
 mod arch;
 pub mod catalog;
 mod driver;
+pub mod export;
 mod file_type;
 mod jobs;
 pub mod machine;

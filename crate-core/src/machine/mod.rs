@@ -181,7 +181,7 @@ impl Machine {
     }
 
     /// The absolute path without links, `.` or `..`, if the path exists.
-    pub(crate) fn real_path(&self, path: &str) -> Option<String> {
+    pub fn real_path(&self, path: &str) -> Option<String> {
         self.tree.resolve(&self.cwd, path).map(|place| self.tree.path_of(place))
     }
 

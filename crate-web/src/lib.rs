@@ -1,0 +1,1 @@
+//! The offplan playground, the `<offload-plan>` element and the JavaScript API.
