@@ -12,6 +12,7 @@ pub mod catalog;
 mod driver;
 pub mod export;
 mod file_type;
+mod inner;
 mod jobs;
 pub mod machine;
 mod options;
@@ -26,6 +27,7 @@ mod tools;
 mod trace;
 mod triple;
 
+pub use inner::Build;
 pub use machine::{Machine, MachineError};
 pub use plan::Plan;
 pub use release::{Change, Release, UnknownRelease};
@@ -45,7 +47,7 @@ pub use release::{Change, Release, UnknownRelease};
 /// ```
 pub fn plan(command: &[impl AsRef<str>], machine: &Machine, release: Release) -> Plan {
     let command = command.iter().map(|word| word.as_ref().into()).collect();
-    driver::run(&session::Session::new(machine, release), command)
+    inner::plan(command, machine, release, None)
 }
 
 /// What `std` would put in scope.

@@ -28,7 +28,7 @@ const VERSIONS: [(u8, &str); 8] = [
 pub struct Release {
     index: u8,
     #[cfg(feature = "testing")]
-    flipped: Option<Change>,
+    flipped: &'static [Change],
 }
 
 impl Release {
@@ -36,7 +36,7 @@ impl Release {
         Release {
             index: index as u8,
             #[cfg(feature = "testing")]
-            flipped: None,
+            flipped: &[],
         }
     }
 
@@ -61,20 +61,26 @@ impl Release {
     pub fn has(self, change: Change) -> bool {
         let present = self.is_within(change.0.first, change.0.last);
         #[cfg(feature = "testing")]
-        let present = present != (self.flipped == Some(change));
+        let present = present != self.flipped.contains(&change);
         present
     }
 
-    /// This release with one change undone or applied, to show that the change matters.
+    /// This release with some changes undone or applied, to show that they matter.
     #[cfg(feature = "testing")]
     #[doc(hidden)]
-    pub fn with_flipped(self, change: Change) -> Release {
-        Release { flipped: Some(change), ..self }
+    pub fn with_flipped(self, flipped: &'static [Change]) -> Release {
+        Release { flipped, ..self }
     }
 
     /// For tables of facts whose rows carry their own releases, such as arches. Rules ask `has`.
     pub(crate) fn is_within(self, first: u8, last: u8) -> bool {
         (first..=last).contains(&self.major())
+    }
+
+    /// Whether its real linker wrappers are packaged, so that their jobs could be recorded.
+    #[doc(hidden)]
+    pub fn has_recorded_wrappers(self) -> bool {
+        self.is_within(17, 22)
     }
 
     /// This release's bit in the option table.

@@ -6,12 +6,15 @@ use crate::path;
 use crate::plan::Probe;
 use crate::prelude::*;
 use crate::trace::Trace;
+use alloc::collections::BTreeSet;
 
 #[derive(Default)]
 pub(crate) struct Probes {
     /// In order, with repeats.
     pub log: Vec<Probe>,
     pub assumed: Vec<String>,
+    /// Inputs that an earlier command or a wrapper writes.
+    written: BTreeSet<String>,
 }
 
 impl<'a> Session<'a> {
@@ -61,9 +64,14 @@ impl<'a> Session<'a> {
         if path::is_absolute(path) { path.into() } else { path::join(&[self.machine.cwd(), path]) }
     }
 
+    /// Says that an input is not on the machine yet, but will be when the command runs.
+    pub fn take_to_exist(&self, path: &str) {
+        self.probes.borrow_mut().written.insert(path.to_owned());
+    }
+
     /// Whether a file that the command names is there, or is taken to be.
     pub fn input_exists(&self, path: &str) -> bool {
-        if self.exists(path) {
+        if self.probes.borrow().written.contains(path) || self.exists(path) {
             return true;
         }
         let assume = self.machine.assumes_inputs() && !path.is_empty();

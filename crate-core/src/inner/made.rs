@@ -1,0 +1,139 @@
+//! What the jobs so far have written, as far as a wrapper would care.
+
+use super::wrapper::Origin;
+use crate::machine::tidy_path;
+use crate::path;
+use crate::plan::{Group, Job, OffloadKind};
+use crate::prelude::*;
+use crate::session::Session;
+use alloc::collections::BTreeMap;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Code {
+    #[default]
+    Machine,
+    Bitcode,
+    /// Bitcode that ThinLTO compiles module by module.
+    ThinBitcode,
+}
+
+/// Device code that travels inside a host file.
+#[derive(Clone, Debug)]
+pub(super) struct Image {
+    pub kind: OffloadKind,
+    pub triple: String,
+    pub arch: String,
+    pub code: Code,
+    /// The extension of the file that it was packaged from.
+    pub extension: String,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Content {
+    pub code: Code,
+    pub images: Vec<Image>,
+    /// Whether it may hold more, since it was made from a file that no plan made.
+    pub is_partly_unknown: bool,
+}
+
+/// Contents by absolute path.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Made(BTreeMap<String, Content>);
+
+impl Made {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn get(&self, session: &Session, file: &str) -> Option<&Content> {
+        self.0.get(&key(session, file))
+    }
+
+    pub(super) fn set(&mut self, session: &Session, file: &str, content: Content) {
+        self.0.insert(key(session, file), content);
+    }
+
+    pub(super) fn learn(&mut self, session: &Session, job: &Job) {
+        let mut content = Content::default();
+        match job.tool {
+            "packager" => {
+                content.images =
+                    job.args.iter().flat_map(|group| self.images(session, group)).collect();
+            }
+            "cc1" | "cc1as" | "as" => content = self.compiled(session, job),
+            // Which members of an archive count depends on their symbols, and a relocatable link
+            // keeps its inputs' images.
+            "ar" => content.is_partly_unknown = true,
+            "ld" => content.is_partly_unknown = job.words().any(|word| word == "-r"),
+            _ => {}
+        }
+        for output in &job.outputs {
+            self.set(session, output, content.clone());
+        }
+    }
+
+    /// Images pass through each step of a host compilation.
+    fn compiled(&self, session: &Session, job: &Job) -> Content {
+        let mut content = Content::default();
+        let mut files: Vec<&str> = job.inputs.iter().map(String::as_str).collect();
+        let (mut is_bitcode, mut is_thin) = (false, false);
+        for word in job.words() {
+            is_bitcode |= word == "-emit-llvm-bc";
+            is_thin |= word == "-flto=thin";
+            let embedded = word.strip_prefix("-fembed-offload-object=");
+            if let Some(file) = embedded.filter(|file| !files.contains(file)) {
+                files.push(file);
+            }
+        }
+        if is_bitcode {
+            content.code = if is_thin { Code::ThinBitcode } else { Code::Bitcode };
+        }
+        for file in files {
+            match self.get(session, file) {
+                Some(input) => {
+                    content.images.extend_from_slice(&input.images);
+                    content.is_partly_unknown |= input.is_partly_unknown;
+                }
+                None => {
+                    content.is_partly_unknown |= [".bc", ".ll"].contains(&path::extension(file))
+                }
+            }
+        }
+        content
+    }
+
+    /// Reads the packager's `--image=file=…,triple=…,arch=…,kind=…` arguments.
+    fn images(&self, session: &Session, group: &Group) -> Vec<Image> {
+        let image = |word: &String| {
+            let fields = word.strip_prefix("--image=")?;
+            let field = |name| fields.split(',').find_map(|field| field.strip_prefix(name));
+            let file = field("file=")?;
+            Some(Image {
+                kind: match field("kind=")? {
+                    "cuda" => OffloadKind::Cuda,
+                    "hip" => OffloadKind::Hip,
+                    _ => OffloadKind::OpenMp,
+                },
+                triple: field("triple=")?.into(),
+                arch: field("arch=")?.into(),
+                code: self.get(session, file).map_or(Code::Machine, |content| content.code),
+                extension: path::extension(file).trim_start_matches('.').into(),
+                origin: Origin::of(group),
+            })
+        };
+        group.words.iter().filter_map(image).collect()
+    }
+
+    /// Flags are positions in one command, and mean nothing to the next.
+    pub(super) fn forget_flags(&mut self, session: &Session, jobs: &[Job]) {
+        for output in jobs.iter().flat_map(|job| &job.outputs) {
+            let images = self.0.get_mut(&key(session, output)).map(|content| &mut content.images);
+            images.into_iter().flatten().for_each(|image| image.origin = Origin::default());
+        }
+    }
+}
+
+fn key(session: &Session, file: &str) -> String {
+    tidy_path(&session.absolute(file))
+}
