@@ -104,7 +104,8 @@ impl Case {
 
 /// Only the fields that a real machine has too, so that the plan assumes no file.
 fn built_in(name: &str, release: Release) -> Value {
-    let machine = Machine::builtin(name, release).expect("@machine names a built-in machine");
+    let machine = Machine::builtin(name, release.with_flipped(&[]))
+        .expect("@machine names a built-in machine");
     let all: Value = serde_json::from_str(&machine.to_json()).expect("a machine file is JSON");
     let fields = ["format", "target", "cwd", "env", "gpus", "files"];
     fields.into_iter().filter_map(|field| Some((field, all.get(field)?.clone()))).collect()

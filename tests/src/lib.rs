@@ -3,7 +3,11 @@
 
 pub mod answers;
 pub mod case;
+mod planner;
 pub mod random;
+pub mod releases_page;
 pub mod transcript;
+pub mod witness;
 
 pub use case::Case;
+pub use planner::{Answer, Planner};

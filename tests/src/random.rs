@@ -48,6 +48,10 @@ impl Draw {
         items[self.below(items.len())]
     }
 
+    pub fn shuffle(&mut self, items: &mut [String]) {
+        (1..items.len()).rev().for_each(|last| items.swap(last, self.below(last + 1)));
+    }
+
     fn one(&mut self, pool: &str) -> &'static str {
         let index =
             self.pools.iter().position(|row| row.0 == pool).expect("pools.txt has the pool");
@@ -71,9 +75,7 @@ impl Draw {
             groups.extend(self.arches(kind));
         }
         groups.retain(|group| !group.is_empty());
-        for last in (1..groups.len()).rev() {
-            groups.swap(last, self.below(last + 1));
-        }
+        self.shuffle(&mut groups);
         format!("{} {}", self.pick(&["clang", "clang++"]), groups.join(" "))
     }
 

@@ -1,5 +1,6 @@
 //! What a run printed, in a form that is the same for real clang and for offplan.
 
+use similar::{Change, ChangeTag, DiffOp, TextDiff};
 use std::collections::{BTreeSet, HashMap};
 
 /// The flags that ask for clang's three views.
@@ -76,18 +77,23 @@ fn number_temporaries(text: &str) -> String {
     numbered + rest
 }
 
-/// The words in which two transcripts differ, each run of them with a word of context.
-pub fn difference(before: &str, after: &str) -> String {
+/// Each run of words in which two transcripts differ, between the words around it.
+pub fn differences(clang: &str, ours: &str) -> Vec<String> {
     let split = |text: &str| text.replace("\" \"", "\"\n\"").replace(" -", "\n-");
-    let (before, after) = (split(before), split(after));
-    let diff = similar::TextDiff::from_lines(&before, &after);
-    let mut lines = Vec::new();
-    for group in diff.grouped_ops(1) {
-        for change in group.iter().flat_map(|op| diff.iter_changes(op)) {
-            lines.push(format!("  {} {}", change.tag(), change.value().trim_end()));
-        }
-    }
-    lines.join("\n")
+    let (clang, ours) = (split(clang), split(ours));
+    let diff = TextDiff::from_lines(&clang, &ours);
+    let line = |change: Change<&str>| {
+        let side = match change.tag() {
+            ChangeTag::Equal => "",
+            ChangeTag::Delete => "clang",
+            ChangeTag::Insert => "offplan",
+        };
+        format!("{side:>9} {}", change.value().trim_end())
+    };
+    let run = |ops: &Vec<DiffOp>| {
+        ops.iter().flat_map(|op| diff.iter_changes(op)).map(line).collect::<Vec<_>>().join("\n")
+    };
+    diff.grouped_ops(1).iter().map(run).collect()
 }
 
 #[cfg(test)]

@@ -18,11 +18,15 @@ usage: cargo xtask TASK
   serve [TRUNK FLAGS]   serve the page, and rebuild it when a file changes
   dist                  write the static site to dist/
   test [STEP...]        run every check, or the named ones
+  docs                  regenerate docs/releases.md from the table of changes
 
 These ask real clang releases, which they install with micromamba:
 
   options               regenerate the option table
   record [TOPIC...]     store clang's answers to new cases; to all of them with --again
+  witness               find and record a case for each named change that has none
+  compare [FLAGS]       score offplan beside real clang; --help lists the flags
+  differences RELEASE   list what a release does that offplan does not yet model
 
 docs/development.md says more.";
 
@@ -58,6 +62,9 @@ use reference::run as with_planner;
 #[cfg(not(feature = "reference"))]
 fn with_planner(task: &str, args: &[String]) -> Result<()> {
     let mut cargo = shell::command("cargo");
-    cargo.args(["run", "--quiet", "--package", "xtask", "--features", "reference", "--", task]);
-    std::process::exit(cargo.args(args).status()?.code().unwrap_or(1))
+    cargo.args(["run", "--quiet", "--package", "xtask", "--features", "reference"]);
+    if task == "witness" {
+        cargo.args(["--profile", "search"]);
+    }
+    std::process::exit(cargo.args(["--", task]).args(args).status()?.code().unwrap_or(1))
 }

@@ -13,7 +13,7 @@ use std::thread;
 
 /// One answer for each case, in order. An answer is an error where clang itself crashed.
 pub fn ask(cases: &[Case]) -> Result<Vec<Result<String>>> {
-    let mut by_machine: BTreeMap<(u8, bool), BTreeMap<&[String], Vec<usize>>> = BTreeMap::new();
+    let mut by_machine = BTreeMap::<_, BTreeMap<_, Vec<usize>>>::new();
     for (index, case) in cases.iter().enumerate() {
         let machines = by_machine.entry((case.release.major(), case.is_build())).or_default();
         machines.entry(&case.settings).or_default().push(index);

@@ -1,15 +1,27 @@
 //! The tasks that set the planner beside real clang.
 
 mod clang;
+mod compare;
+mod each_option;
 mod record;
 mod sandbox;
+mod witness;
 mod wrappers;
 
+use crate::shell;
 use anyhow::{Result, bail};
+use offplan_tests::releases_page;
+use std::fs;
 
 pub fn run(task: &str, args: &[String]) -> Result<()> {
     match (task, args) {
         ("record", _) => record::run(args),
+        ("witness", []) => witness::run(),
+        ("compare", _) => compare::run(args),
+        ("differences", [release]) => compare::differences(release.parse()?),
+        ("docs", []) => {
+            Ok(fs::write(shell::root().join("docs/releases.md"), releases_page::write())?)
+        }
         _ => bail!("`{task}` takes other arguments\n\n{}", crate::USAGE),
     }
 }

@@ -1,0 +1,141 @@
+//! `cargo xtask compare` and `differences`: offplan beside real clang, on commands that no test holds.
+
+use super::{clang, each_option, record};
+use crate::options;
+use anyhow::{Context, Result, bail, ensure};
+use offplan_core::Release;
+use offplan_tests::{Case, Planner, case, random, transcript};
+use std::collections::{BTreeMap, BTreeSet};
+
+const USAGE: &str = "\
+usage: cargo xtask compare [--clang LIST] [--random N] [--options N] [--seed N] [--show N]
+
+  --clang LIST   releases, such as 22, 17-19 or 14,23 (all)
+  --random N     how many random commands (200)
+  --options N    how many commands that each add one option to a build (0)
+  --seed N       another seed gives other commands (1)
+  --show N       how many kinds of difference to print for each release (5)";
+
+pub fn run(args: &[String]) -> Result<()> {
+    let mut releases: Vec<Release> = Release::all().collect();
+    let (mut random, mut options, mut seed, mut show) = (200, 0, 1, 5);
+    for pair in args.chunks(2) {
+        let [flag, value] = pair else { bail!(USAGE) };
+        let number = || value.parse::<usize>().with_context(|| format!("{flag} takes a number"));
+        match flag.as_str() {
+            "--clang" => releases = case::select_releases(value),
+            "--random" => random = number()?,
+            "--options" => options = number()?,
+            "--seed" => seed = number()? as u64,
+            "--show" => show = number()?,
+            _ => bail!(USAGE),
+        }
+    }
+    ensure!(!releases.is_empty(), "--clang names no modelled release");
+    let mut wrong = 0;
+    for release in releases {
+        let random = random::cases(seed, release).take(random).collect();
+        for (name, cases) in [("random", random), ("option", option_cases(release, seed, options)?)]
+        {
+            wrong += Score::of(&cases)?.print(&format!("clang {release}, {name} commands"), show);
+        }
+    }
+    ensure!(wrong == 0, "{wrong} plans are wrong");
+    Ok(())
+}
+
+/// A release that was just added behaves like the one before, so what is wrong is what changed.
+pub fn differences(release: Release) -> Result<()> {
+    let before = Release::all().take_while(|&older| older != release).last();
+    let before = before.context("the oldest release has none to differ from")?;
+    let spellings = |release: Release| -> Result<BTreeSet<String>> {
+        Ok(options::rows(release.major())?.into_iter().map(|row| row.spelling).collect())
+    };
+    let (old, new) = (spellings(before)?, spellings(release)?);
+    for (heading, names) in [("added", &new - &old), ("removed", &old - &new)] {
+        println!("options {heading} since {before}: {}\n", Vec::from_iter(names).join(" "));
+    }
+    let mut cases: Vec<Case> = random::cases(1, release).take(300).collect();
+    for topic in record::topics()? {
+        let recorded = record::cases(&topic)?.into_iter();
+        let kept = recorded.filter(|case| case.release == before && !case.is_build());
+        cases.extend(kept.map(|case| case.on(release)));
+    }
+    let added = &new - &old;
+    let is_new = |option: &&String| added.iter().any(|name| option.starts_with(name));
+    for option in each_option::options(release, 1)?.iter().filter(is_new) {
+        cases.push(each_option::case(release, option, each_option::BUILDS[0]));
+    }
+    Score::of(&cases)?.print(&format!("clang {release}"), usize::MAX);
+    Ok(())
+}
+
+fn option_cases(release: Release, seed: u64, count: usize) -> Result<Vec<Case>> {
+    let options = each_option::options(release, seed)?;
+    let pairs = options.iter().zip(each_option::BUILDS.iter().cycle()).take(count);
+    Ok(pairs.map(|(option, build)| each_option::case(release, option, build)).collect())
+}
+
+#[derive(Default)]
+struct Score {
+    exact: usize,
+    flagged: usize,
+    wrong: usize,
+    crashed: usize,
+    /// The questions that show each difference.
+    kinds: BTreeMap<String, Vec<String>>,
+}
+
+impl Score {
+    fn of(cases: &[Case]) -> Result<Score> {
+        let (mut score, mut planner) = (Score::default(), Planner::default());
+        for (case, clang) in cases.iter().zip(clang::ask(cases)?) {
+            let ours = planner.answer(case);
+            let kinds = match clang {
+                Err(_) => {
+                    score.crashed += 1;
+                    continue;
+                }
+                Ok(_) if !ours.unmodelled.is_empty() => {
+                    score.flagged += 1;
+                    ours.unmodelled.iter().map(|what| format!("  not modelled: {what}")).collect()
+                }
+                Ok(clang) if clang == ours.text => {
+                    score.exact += 1;
+                    continue;
+                }
+                Ok(clang) => {
+                    score.wrong += 1;
+                    BTreeSet::from_iter(transcript::differences(&clang, &ours.text))
+                }
+            };
+            for kind in kinds {
+                score.kinds.entry(kind).or_default().push(case.question());
+            }
+        }
+        Ok(score)
+    }
+
+    /// Prints the most common differences, wrong ones first, and returns how many plans are wrong.
+    fn print(self, heading: &str, show: usize) -> usize {
+        let Score { exact, flagged, wrong, crashed, kinds } = self;
+        let judged = exact + flagged + wrong;
+        if judged == 0 {
+            return 0;
+        }
+        let mut kinds = Vec::from_iter(kinds);
+        kinds.sort_by_key(|(kind, questions)| {
+            (kind.starts_with("  not"), usize::MAX - questions.len())
+        });
+        for (kind, questions) in kinds.iter().take(show) {
+            let shortest = questions.iter().min_by_key(|question| question.len());
+            println!("{} times, as in {}\n{kind}", questions.len(), shortest.map_or("", |q| q));
+        }
+        let share = 100.0 * exact as f64 / judged as f64;
+        println!(
+            "{heading}: {exact} of {judged} exact ({share:.1}%), {flagged} flagged, {wrong} wrong; \
+             clang crashed on {crashed} more"
+        );
+        wrong
+    }
+}
