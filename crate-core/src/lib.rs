@@ -27,7 +27,6 @@ mod tools;
 mod trace;
 mod triple;
 
-pub use inner::Build;
 pub use machine::{Machine, MachineError};
 pub use plan::Plan;
 pub use release::{Change, Release, UnknownRelease};

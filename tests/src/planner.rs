@@ -2,7 +2,7 @@
 
 use crate::Case;
 use crate::transcript::{self, VIEWS};
-use offplan_core::{Build, Machine, Plan, plan::Job};
+use offplan_core::{Machine, Plan, paste, plan, plan::Job};
 use std::collections::HashMap;
 
 #[derive(PartialEq)]
@@ -31,9 +31,19 @@ impl Planner {
     /// One plan for each command of the case.
     pub fn plans(&mut self, case: &Case, view: Option<&str>) -> Vec<Plan> {
         let (machine, target) = self.machine(case);
-        let mut build = Build::default();
-        let plan = |words: &Vec<String>| build.plan(words, machine, case.release);
-        case.commands(target, view).iter().map(plan).collect()
+        let mut build = paste::Build::default();
+        match &case.commands(target, view)[..] {
+            [words] => vec![plan(words, machine, case.release)],
+            commands => {
+                let script: String =
+                    commands.iter().map(|words| paste::join(words) + "\n").collect();
+                let commands = paste::read(&script, machine).expect("the script holds commands");
+                commands
+                    .iter()
+                    .map(|command| build.add(command, machine, case.release).plan)
+                    .collect()
+            }
+        }
     }
 
     pub fn answer(&mut self, case: &Case) -> Answer {

@@ -377,7 +377,8 @@ fn plan_clang(wrapper: &Wrapper, clang: &mut Job, inputs: &[Input], made: &mut M
     let mut plan = wrapper.session.nested(|session| {
         for input in inputs {
             session.take_to_exist(&input.name);
-            made.set(session, &input.name, Content { code: input.code, ..Content::default() });
+            let content = Content { code: input.code, ..Content::default() };
+            made.insert(session.machine.cwd(), &input.name, content);
         }
         driver::run(session, command.map(String::from).collect())
     });

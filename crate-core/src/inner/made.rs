@@ -1,7 +1,7 @@
 //! What the jobs so far have written, as far as a wrapper would care.
 
 use super::wrapper::Origin;
-use crate::machine::tidy_path;
+use crate::machine::{absolute, tidy_path};
 use crate::path;
 use crate::plan::{Group, Job, OffloadKind};
 use crate::prelude::*;
@@ -18,7 +18,7 @@ pub(super) enum Code {
 }
 
 /// Device code that travels inside a host file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Image {
     pub kind: OffloadKind,
     pub triple: String,
@@ -29,29 +29,32 @@ pub(super) struct Image {
     pub origin: Origin,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(super) struct Content {
-    pub code: Code,
-    pub images: Vec<Image>,
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Content {
+    pub(super) code: Code,
+    pub(super) images: Vec<Image>,
     /// Whether it may hold more, since it was made from a file that no plan made.
-    pub is_partly_unknown: bool,
+    pub(super) is_partly_unknown: bool,
 }
 
 /// Contents by absolute path.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Made(BTreeMap<String, Content>);
 
 impl Made {
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    /// What a file holds, for a later command. Flags are positions in one command, so they stay behind.
+    pub(crate) fn hand_on(&self, cwd: &str, file: &str) -> Option<Content> {
+        let mut content = self.0.get(&key(cwd, file))?.clone();
+        content.images.iter_mut().for_each(|image| image.origin = Origin::default());
+        Some(content)
+    }
+
+    pub(crate) fn insert(&mut self, cwd: &str, file: &str, content: Content) {
+        self.0.insert(key(cwd, file), content);
     }
 
     pub(super) fn get(&self, session: &Session, file: &str) -> Option<&Content> {
-        self.0.get(&key(session, file))
-    }
-
-    pub(super) fn set(&mut self, session: &Session, file: &str, content: Content) {
-        self.0.insert(key(session, file), content);
+        self.0.get(&key(session.machine.cwd(), file))
     }
 
     pub(super) fn learn(&mut self, session: &Session, job: &Job) {
@@ -69,7 +72,7 @@ impl Made {
             _ => {}
         }
         for output in &job.outputs {
-            self.set(session, output, content.clone());
+            self.insert(session.machine.cwd(), output, content.clone());
         }
     }
 
@@ -124,16 +127,8 @@ impl Made {
         };
         group.words.iter().filter_map(image).collect()
     }
-
-    /// Flags are positions in one command, and mean nothing to the next.
-    pub(super) fn forget_flags(&mut self, session: &Session, jobs: &[Job]) {
-        for output in jobs.iter().flat_map(|job| &job.outputs) {
-            let images = self.0.get_mut(&key(session, output)).map(|content| &mut content.images);
-            images.into_iter().flatten().for_each(|image| image.origin = Origin::default());
-        }
-    }
 }
 
-fn key(session: &Session, file: &str) -> String {
-    tidy_path(&session.absolute(file))
+fn key(cwd: &str, file: &str) -> String {
+    tidy_path(&absolute(cwd, file))
 }

@@ -16,40 +16,10 @@ use crate::prelude::*;
 use crate::session::Session;
 use crate::{Machine, Plan, Release, driver};
 use alloc::collections::BTreeSet;
-use made::Made;
+pub(crate) use made::{Content, Made};
 
-/// Plans the commands of one build in order, so that a link knows what device code earlier
-/// commands put into its objects.
-///
-/// ```
-/// use offplan_core::{Build, Machine, Release};
-///
-/// let release = Release::new(22).unwrap();
-/// let machine = Machine::builtin("workstation", release).unwrap();
-/// let mut build = Build::default();
-/// build.plan(&["clang", "-fopenmp", "--offload-arch=gfx90a", "-c", "a.c"], &machine, release);
-/// let link = build.plan(&["clang", "--offload-link", "a.o"], &machine, release);
-/// assert_eq!(link.jobs[0].inner[0].lane.arch.as_deref(), Some("gfx90a"));
-/// ```
-#[derive(Clone, Debug, Default)]
-pub struct Build {
-    made: Made,
-}
-
-impl Build {
-    /// Like [`plan`](crate::plan()). What earlier commands wrote is taken to exist.
-    pub fn plan(
-        &mut self,
-        command: &[impl AsRef<str>],
-        machine: &Machine,
-        release: Release,
-    ) -> Plan {
-        let command = command.iter().map(|word| word.as_ref().into()).collect();
-        plan(command, machine, release, Some(&mut self.made))
-    }
-}
-
-/// Runs the driver and unfolds its jobs. Without `made`, no later command needs to know of them.
+/// Runs the driver and unfolds its jobs. `made` holds what earlier commands of a build wrote, and
+/// gets what this one writes.
 pub(crate) fn plan(
     command: Vec<String>,
     machine: &Machine,
@@ -57,21 +27,11 @@ pub(crate) fn plan(
     made: Option<&mut Made>,
 ) -> Plan {
     let session = Session::new(machine, release);
-    if let Some(made) = made.as_deref().filter(|made| !made.is_empty()) {
-        let is_made = |word: &&String| made.get(&session, word).is_some();
-        command.iter().filter(is_made).for_each(|word| session.take_to_exist(word));
-    }
     let mut plan = driver::run(&session, command);
     let only_prints = plan.options.iter().any(|option| VIEWS.contains(&option.name));
     if !only_prints && (made.is_some() || plan.jobs.iter().any(is_wrapper)) {
         let probes = session.nested(|session| {
-            match made {
-                Some(made) => {
-                    unfold(session, &mut plan.jobs, made);
-                    made.forget_flags(session, &plan.jobs);
-                }
-                None => unfold(session, &mut plan.jobs, &mut Made::default()),
-            }
+            unfold(session, &mut plan.jobs, made.unwrap_or(&mut Made::default()));
             session.probes.take().log
         });
         add_probes(&mut plan.probes, probes);

@@ -16,7 +16,7 @@ const PLAIN_LIBRARIES: &str = "amdhip64 c c++ cuda cudart cudart_static dl gcc g
     iomp5 m omp omptarget pthread resolv rt stdc++ unwind";
 
 /// The flags and other causes behind some words.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Origin {
     pub flags: Vec<usize>,
     pub causes: Vec<Cause>,

@@ -2,6 +2,7 @@
 
 use super::program::{Tool, file_name};
 use super::{Command, Note, NoteKind, Origin, Planned, Span, Step};
+use crate::inner::{self, Made};
 use crate::machine::{Entry, MachineError, absolute, tidy_path};
 use crate::plan::{Job, OffloadKind};
 use crate::prelude::*;
@@ -30,6 +31,8 @@ struct Product {
     /// Where its command stands in the text.
     position: usize,
     content: Content,
+    /// What a linker wrapper would find in it, where a plan made it.
+    images: Option<inner::Content>,
 }
 
 #[derive(Clone, Debug)]
@@ -96,7 +99,8 @@ impl Products {
             .flat_map(|job| &job.outputs)
             .filter(|output| !consumed.contains(output))
         {
-            self.add(output, cwd, command.span.start, content.clone());
+            let images = planned.made.hand_on(cwd, output);
+            self.add(output, cwd, command.span.start, content.clone(), images);
         }
     }
 
@@ -110,7 +114,7 @@ impl Products {
                 let members = self.objects(&inputs).into_iter().collect();
                 if let Some(archive) = step.words.iter().find(|word| word.ends_with(".a")) {
                     self.archives.insert(file_name(archive).into(), self.all.len());
-                    self.add(archive, cwd, position, Content::Archive(members));
+                    self.add(archive, cwd, position, Content::Archive(members), None);
                 }
                 return;
             }
@@ -120,13 +124,22 @@ impl Products {
         if !inputs.is_empty() && !step.words.iter().any(|word| word == "-c") {
             self.links.push(Link { line: step.line, span: step.span.clone(), inputs, device });
         }
-        output.into_iter().for_each(|output| self.add(output, cwd, position, Content::Finished));
+        output
+            .into_iter()
+            .for_each(|output| self.add(output, cwd, position, Content::Finished, None));
     }
 
-    fn add(&mut self, name: &str, cwd: &str, position: usize, content: Content) {
+    fn add(
+        &mut self,
+        name: &str,
+        cwd: &str,
+        position: usize,
+        content: Content,
+        images: Option<inner::Content>,
+    ) {
         if !matches!(name, "-" | "/dev/null") {
             self.by_path.entry(tidy_path(&absolute(cwd, name))).or_default().push(self.all.len());
-            self.all.push(Product { name: name.into(), position, content });
+            self.all.push(Product { name: name.into(), position, content, images });
         }
     }
 
@@ -159,6 +172,18 @@ impl Products {
             _ => vec![*product],
         };
         BTreeSet::from_iter(products).into_iter().flat_map(members).collect()
+    }
+
+    /// What the earlier commands put into the files that this one names.
+    pub(super) fn made_for(&self, command: &Command, cwd: &str) -> Made {
+        let mut made = Made::default();
+        for word in command.words.iter().skip(1).filter(|word| !word.starts_with('-')) {
+            let product = self.find(word, cwd, command.span.start);
+            if let Some(images) = product.and_then(|product| self.all[product].images.clone()) {
+                made.insert(cwd, word, images);
+            }
+        }
+        made
     }
 
     /// Adds the earlier commands' files that this one names.

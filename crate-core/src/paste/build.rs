@@ -3,6 +3,7 @@
 use super::advice::Products;
 use super::program::file_name;
 use super::{Command, Note, NoteKind, nvcc};
+use crate::inner::{self, Made};
 use crate::machine::{Entry, MachineError, Node};
 use crate::prelude::*;
 use crate::text::excerpt;
@@ -28,6 +29,7 @@ pub struct Planned {
     pub missing_files: Vec<String>,
     /// The machine with the command's directory, variables and assumed files.
     pub machine: Machine,
+    pub(super) made: Made,
 }
 
 impl Build {
@@ -56,14 +58,15 @@ impl Build {
             ));
         }
         let Scene { machine, mut notes, missing_files, .. } = scene;
-        let mut plan = crate::plan(&command.words, &machine, release);
+        let mut made = self.products.made_for(command, machine.cwd());
+        let mut plan = inner::plan(command.words.clone(), &machine, release, Some(&mut made));
         plan.assumed.extend(missing_files.iter().cloned());
         let unknown = notes.iter().filter(|note| note.kind == NoteKind::Unknown);
         plan.unmodelled.extend(unknown.map(|note| format!("part of the text ({})", note.message)));
         if !command.is_translated() {
             notes.extend(nvcc::hints(command));
         }
-        Planned { plan, notes, missing_files, machine }
+        Planned { plan, notes, missing_files, machine, made }
     }
 
     /// What is wrong with the build as a whole: relocatable device code that no device link fits.

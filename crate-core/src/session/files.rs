@@ -13,7 +13,7 @@ pub(crate) struct Probes {
     /// In order, with repeats.
     pub log: Vec<Probe>,
     pub assumed: Vec<String>,
-    /// Inputs that an earlier command or a wrapper writes.
+    /// Inputs that a wrapper writes.
     written: BTreeSet<String>,
 }
 
