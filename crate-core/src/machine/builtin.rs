@@ -1,6 +1,6 @@
 //! The machines that come with offplan.
 
-use super::{Distribution, Machine, Recipe, Sdk};
+use super::{Distribution, Entry, Machine, MachineError, Recipe, Sdk, Vendor};
 use crate::Release;
 use crate::prelude::*;
 
@@ -12,9 +12,11 @@ pub struct Builtin {
     /// One line.
     pub description: &'static str,
     recipe: fn() -> Recipe,
-    /// What a broken installation lacks.
-    missing: &'static [&'static str],
+    /// What no recipe can say.
+    finish: Finish,
 }
+
+type Finish = fn(&mut Machine, Release) -> Result<(), MachineError>;
 
 impl Builtin {
     /// The choices that it is made from, as a start for a machine of one's own.
@@ -33,15 +35,13 @@ impl Machine {
     pub fn builtin(name: &str, release: Release) -> Option<Machine> {
         let builtin = BUILTINS.iter().find(|builtin| builtin.name == name)?;
         let mut machine = builtin.recipe().build(release).ok()?;
-        for path in builtin.missing {
-            machine.remove(path);
-        }
+        (builtin.finish)(&mut machine, release).ok()?;
         Some(machine)
     }
 }
 
 const fn row(name: &'static str, description: &'static str, recipe: fn() -> Recipe) -> Builtin {
-    Builtin { name, description, recipe, missing: &[] }
+    Builtin { name, description, recipe, finish: |_, _| Ok(()) }
 }
 
 const BUILTINS: &[Builtin] = &[
@@ -56,7 +56,7 @@ const BUILTINS: &[Builtin] = &[
     }),
     row("no-sdk", "Ubuntu with neither CUDA nor ROCm, and no GPU", Recipe::default),
     Builtin {
-        missing: &["/usr/local/cuda/nvvm", "/opt/rocm/amdgcn/bitcode/ockl.bc"],
+        finish: break_sdks,
         ..row(
             "half-installed",
             "Ubuntu with a CUDA that lacks libdevice and a ROCm that lacks ockl.bc",
@@ -72,7 +72,90 @@ const BUILTINS: &[Builtin] = &[
         "Rocky Linux with LLVM, CUDA 12.2 and ROCm 6.3 as modules under /sw, and an MI300",
         cluster,
     ),
+    Builtin {
+        finish: debian_packages,
+        ..row(
+            "debian",
+            "Debian 12 with clang, CUDA 11.8 and ROCm 5.2 from its own packages",
+            || Recipe { distribution: Distribution::Debian, ..packaged("11.8", "5.2.3") },
+        )
+    },
+    Builtin {
+        finish: debian_packages,
+        ..row(
+            "ubuntu",
+            "Ubuntu 24.04 with clang, CUDA 12.0 and ROCm 5.7 from its own packages",
+            || packaged("12.0", "5.7.1"),
+        )
+    },
+    Builtin {
+        finish: fedora_packages,
+        ..row(
+            "fedora",
+            "Fedora 41 with clang and ROCm 6.2 from its own packages, and NVIDIA's CUDA 12.8",
+            || Recipe {
+                distribution: Distribution::Fedora,
+                llvm_prefix: "/usr".into(),
+                rocm: Some(Sdk::new("6.2.1", Some("/usr"))),
+                vars: vars(&[("PATH", "/usr/bin")]),
+                ..ubuntu(Some("12.8"), None, "sm_86 gfx1100")
+            },
+        )
+    },
+    Builtin {
+        finish: arch_packages,
+        ..row("arch", "Arch Linux with clang, CUDA 12.8 and ROCm 6.4 from its own packages", || {
+            Recipe {
+                distribution: Distribution::Arch,
+                llvm_prefix: "/usr".into(),
+                cuda: Some(Sdk::new("12.8", Some("/opt/cuda"))),
+                rocm: Some(Sdk::new("6.4.3", Some("/opt/rocm"))),
+                vars: vars(&[
+                    ("PATH", "/usr/bin:/opt/cuda/bin:/opt/rocm/bin"),
+                    ("ROCM_PATH", "/opt/rocm"),
+                ]),
+                ..ubuntu(None, None, "sm_89 gfx1100")
+            }
+        })
+    },
+    Builtin {
+        finish: conda_packages,
+        ..row("conda", "Ubuntu with clang and CUDA 12.8 from conda-forge, in /opt/conda", || {
+            Recipe {
+                llvm_prefix: "/opt/conda".into(),
+                cuda: Some(Sdk::new("12.8", Some("/opt/conda"))),
+                ..ubuntu(None, None, "sm_80")
+            }
+        })
+    },
+    Builtin {
+        finish: debian_clang,
+        ..row("cuda-container", "NVIDIA's CUDA 12.8 image of Ubuntu, with a packaged clang", || {
+            Recipe {
+                llvm_prefix: DEBIAN_LLVM.into(),
+                vars: vars(&[
+                    ("PATH", "/usr/local/cuda/bin:/usr/bin"),
+                    ("LIBRARY_PATH", "/usr/local/cuda/lib64/stubs"),
+                ]),
+                ..ubuntu(Some("12.8"), None, "sm_90")
+            }
+        })
+    },
+    Builtin {
+        finish: |machine, _| machine.insert("/opt/rocm/llvm", Entry::Link("lib/llvm".into())),
+        ..row(
+            "rocm-container",
+            "AMD's ROCm 6.4 image of Ubuntu, with upstream clang in place of AMD's",
+            || Recipe {
+                llvm_prefix: "/opt/rocm-6.4.3/lib/llvm".into(),
+                vars: vars(&[("PATH", "/opt/rocm/bin:/opt/rocm/llvm/bin:/usr/bin")]),
+                ..ubuntu(None, Some("6.4.3"), "gfx942")
+            },
+        )
+    },
 ];
+
+const DEBIAN_LLVM: &str = "/usr/lib/llvm-{release}";
 
 fn ubuntu(cuda: Option<&str>, rocm: Option<&str>, gpus: &str) -> Recipe {
     Recipe {
@@ -101,4 +184,57 @@ fn cluster() -> Recipe {
 
 fn vars(pairs: &[(&str, &str)]) -> Vec<(String, String)> {
     pairs.iter().map(|&(name, value)| (name.into(), value.into())).collect()
+}
+
+fn packaged(cuda: &str, rocm: &str) -> Recipe {
+    Recipe {
+        llvm_prefix: DEBIAN_LLVM.into(),
+        cuda: Some(Sdk::new(cuda, Some("/usr/lib/cuda"))),
+        rocm: Some(Sdk::new(rocm, Some("/usr"))),
+        vars: vars(&[("PATH", "/usr/bin")]),
+        ..ubuntu(None, None, "sm_86 gfx1030")
+    }
+}
+
+fn break_sdks(machine: &mut Machine, _: Release) -> Result<(), MachineError> {
+    machine.remove("/usr/local/cuda/nvvm");
+    machine.remove("/opt/rocm/amdgcn/bitcode/ockl.bc");
+    Ok(())
+}
+
+/// Debian keeps each release apart, and links to it from /usr/bin.
+fn debian_clang(machine: &mut Machine, release: Release) -> Result<(), MachineError> {
+    for name in ["clang", "clang++", "ld.lld"] {
+        let target = Entry::Link(format!("../lib/llvm-{release}/bin/{name}"));
+        machine.insert(&format!("/usr/bin/{name}-{release}"), target.clone())?;
+        machine.insert(&format!("/usr/bin/{name}"), target)?;
+    }
+    machine.set_target("x86_64-pc-linux-gnu");
+    machine.set_vendor(Vendor { build_id: true, pie: Some(true), ..Vendor::default() });
+    Ok(())
+}
+
+fn debian_packages(machine: &mut Machine, release: Release) -> Result<(), MachineError> {
+    for tool in ["ptxas", "fatbinary", "nvlink"] {
+        machine.remove(&format!("/usr/lib/cuda/bin/{tool}"));
+        machine.insert(&format!("/usr/bin/{tool}"), Entry::program())?;
+    }
+    debian_clang(machine, release)
+}
+
+fn fedora_packages(machine: &mut Machine, _: Release) -> Result<(), MachineError> {
+    machine.set_target("x86_64-redhat-linux-gnu");
+    machine.set_vendor(Vendor { build_id: true, pie: Some(false), ..Vendor::default() });
+    Ok(())
+}
+
+fn arch_packages(machine: &mut Machine, _: Release) -> Result<(), MachineError> {
+    machine.set_target("x86_64-pc-linux-gnu");
+    machine.set_vendor(Vendor { build_id: true, pie: Some(true), ..Vendor::default() });
+    Ok(())
+}
+
+fn conda_packages(machine: &mut Machine, _: Release) -> Result<(), MachineError> {
+    machine.set_target("x86_64-conda-linux-gnu");
+    Ok(())
 }

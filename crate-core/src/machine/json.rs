@@ -1,6 +1,6 @@
 //! The machine file.
 
-use super::{Entry, Machine, MachineError, tree};
+use super::{Entry, Machine, MachineError, Vendor, tree};
 use crate::prelude::*;
 use crate::text::{json_cause, relax_json};
 use alloc::sync::Arc;
@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 const FORMAT: u64 = 1;
 /// Bounds the memory that very deep paths take.
-const MAX_DIRECTORIES: usize = 500_000;
+const MAX_DIRECTORIES: usize = 200_000;
 
 type Object = Map<String, Value>;
 
@@ -57,6 +57,9 @@ impl Machine {
         if let Some(compiler) = optional("compiler") {
             machine.set_compiler(Some(string(compiler, "compiler")?));
         }
+        if let Some(vendor) = optional("vendor") {
+            machine.set_vendor(read_vendor(object(vendor, "vendor")?)?);
+        }
         Ok(machine)
     }
 
@@ -90,6 +93,8 @@ impl Machine {
         let mut fields = vec![field("format", &FORMAT.to_string())];
         fields.extend(self.release.map(|release| field("release", &release.to_string())));
         fields.extend(self.compiler().map(|path| field("compiler", &quote(path))));
+        let vendor = vendor_fields(self.vendor());
+        fields.extend((!vendor.is_empty()).then(|| field("vendor", &block(&vendor, "  "))));
         fields.extend(self.assumes_inputs.then(|| field("assume_inputs", "true")));
         fields.extend([
             field("target", &quote(&self.target)),
@@ -152,6 +157,41 @@ fn entry(path: &str, value: &Value) -> Result<Entry, MachineError> {
         }
         _ => Err(wrong()),
     }
+}
+
+fn read_vendor(fields: &Object) -> Result<Vendor, MachineError> {
+    let mut vendor = Vendor::default();
+    for (name, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
+        let place = &format!("vendor.{name}");
+        match name.as_str() {
+            "build_id" => vendor.build_id = boolean(value, place)?,
+            "pie" => vendor.pie = Some(boolean(value, place)?),
+            "unmodelled" => vendor.unmodelled.extend(strings(value, place)?),
+            _ => {
+                let field = vendor.texts().into_iter().find(|(known, _)| known == name);
+                match field {
+                    Some((_, text)) => *text = Some(string(value, place)?.into()),
+                    // A later snapshot may record a default that this version cannot honour.
+                    None => vendor.unmodelled.push(format!("the vendor's default '{name}'")),
+                }
+            }
+        }
+    }
+    Ok(vendor)
+}
+
+fn vendor_fields(vendor: &Vendor) -> Vec<String> {
+    let mut copy = vendor.clone();
+    let texts = copy
+        .texts()
+        .into_iter()
+        .filter_map(|(name, text)| Some(field(name, &quote(text.as_ref()?))));
+    let others = [
+        vendor.build_id.then(|| field("build_id", "true")),
+        vendor.pie.map(|pie| field("pie", &pie.to_string())),
+        (!vendor.unmodelled.is_empty()).then(|| field("unmodelled", &list(&vendor.unmodelled))),
+    ];
+    texts.chain(others.into_iter().flatten()).collect()
 }
 
 fn file_place(path: &str) -> String {

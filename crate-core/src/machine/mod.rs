@@ -5,11 +5,13 @@ mod json;
 mod recipe;
 mod tree;
 mod variables;
+mod vendor;
 
 pub use builtin::Builtin;
 pub use recipe::{Distribution, Recipe, Sdk};
 pub use tree::Entry;
 pub use variables::relevant_variables;
+pub use vendor::Vendor;
 
 use crate::Release;
 use crate::prelude::*;
@@ -40,6 +42,7 @@ pub struct Machine {
     release: Option<Release>,
     assumes_inputs: bool,
     compiler: Option<String>,
+    vendor: Arc<Vendor>,
     tree: Arc<Tree>,
 }
 
@@ -61,6 +64,7 @@ impl Machine {
             release: None,
             assumes_inputs: false,
             compiler: None,
+            vendor: Arc::default(),
             tree: Arc::new(Tree::new()),
         }
     }
@@ -141,6 +145,15 @@ impl Machine {
 
     pub fn set_compiler(&mut self, path: Option<&str>) {
         self.compiler = path.map(String::from);
+    }
+
+    /// The defaults that the installed clang was built with.
+    pub fn vendor(&self) -> &Vendor {
+        &self.vendor
+    }
+
+    pub fn set_vendor(&mut self, vendor: Vendor) {
+        self.vendor = Arc::new(vendor);
     }
 
     /// Every file, link and empty directory, sorted by path.

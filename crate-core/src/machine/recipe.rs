@@ -33,7 +33,7 @@ pub struct Recipe {
     pub distribution: Distribution,
     /// The host processor, as a triple spells it: `x86_64` or `aarch64`.
     pub arch: String,
-    /// The directory whose `bin` holds clang.
+    /// The directory whose `bin` holds clang. `{release}` in it stands for the release.
     pub llvm_prefix: String,
     pub cuda: Option<Sdk>,
     pub rocm: Option<Sdk>,
@@ -57,19 +57,32 @@ pub struct Sdk {
 #[non_exhaustive]
 pub enum Distribution {
     Ubuntu,
+    Debian,
+    Fedora,
     Rocky,
+    Arch,
 }
 
 impl Distribution {
     pub fn all() -> impl Iterator<Item = Distribution> {
-        [Distribution::Ubuntu, Distribution::Rocky].into_iter()
+        [
+            Distribution::Ubuntu,
+            Distribution::Debian,
+            Distribution::Fedora,
+            Distribution::Rocky,
+            Distribution::Arch,
+        ]
+        .into_iter()
     }
 
     /// Such as `Ubuntu 24.04`.
     pub fn name(self) -> &'static str {
         match self {
             Distribution::Ubuntu => "Ubuntu 24.04",
+            Distribution::Debian => "Debian 12",
+            Distribution::Fedora => "Fedora 41",
             Distribution::Rocky => "Rocky Linux 9",
+            Distribution::Arch => "Arch Linux",
         }
     }
 }
@@ -114,9 +127,13 @@ impl Recipe {
         disk.base()?;
         match self.distribution {
             Distribution::Ubuntu => disk.ubuntu(&self.arch)?,
+            Distribution::Debian => disk.debian(&self.arch)?,
+            Distribution::Fedora => disk.fedora(&self.arch)?,
             Distribution::Rocky => disk.rocky(&self.arch)?,
+            Distribution::Arch => disk.arch_linux(&self.arch)?,
         }
-        let prefix = self.llvm_prefix.trim_end_matches('/');
+        let prefix =
+            &self.llvm_prefix.trim_end_matches('/').replace("{release}", &release.to_string());
         disk.llvm(prefix, &machine.target, release)?;
         self.cuda.iter().try_for_each(|sdk| disk.cuda(sdk))?;
         self.rocm.iter().try_for_each(|sdk| disk.rocm(sdk))?;
@@ -202,25 +219,54 @@ impl Installer<'_> {
     fn ubuntu(&mut self, arch: &str) -> Installed {
         self.add("/etc/os-release", Entry::text("ID=ubuntu\nVERSION_CODENAME=noble\n"))?;
         self.add("/etc/lsb-release", Entry::text("DISTRIB_ID=Ubuntu\nDISTRIB_CODENAME=noble\n"))?;
+        self.multiarch_gcc(arch, 13)
+    }
+
+    fn debian(&mut self, arch: &str) -> Installed {
+        self.add("/etc/os-release", Entry::text("ID=debian\nVERSION_CODENAME=bookworm\n"))?;
+        self.add("/etc/debian_version", Entry::text("12.9\n"))?;
+        self.multiarch_gcc(arch, 12)
+    }
+
+    fn multiarch_gcc(&mut self, arch: &str, gcc: u8) -> Installed {
         self.link("/bin", "usr/bin")?;
         let multiarch = format!("{arch}-linux-gnu");
         self.directories(
             "/usr",
-            &format!("local/include include/{multiarch}/c++/13 include/c++/13/backward"),
+            &format!("local/include include/{multiarch}/c++/{gcc} include/c++/{gcc}/backward"),
         )?;
         self.files(&format!("/usr/lib/{multiarch}/*"), &format!("{START_FILES} rcrt1.o"))?;
         self.files(
-            &format!("/usr/lib/gcc/{multiarch}/13/*"),
+            &format!("/usr/lib/gcc/{multiarch}/{gcc}/*"),
             &format!("{GCC_START_FILES} crtfastmath.o"),
         )
+    }
+
+    fn fedora(&mut self, arch: &str) -> Installed {
+        self.add("/etc/os-release", Entry::text("ID=fedora\nVERSION_ID=41\n"))?;
+        self.add("/etc/redhat-release", Entry::text("Fedora release 41 (Forty One)\n"))?;
+        self.gcc(&format!("{arch}-redhat-linux"), "14", "/usr/lib64")
     }
 
     fn rocky(&mut self, arch: &str) -> Installed {
         self.add("/etc/os-release", Entry::text("ID=\"rocky\"\nVERSION_ID=\"9.4\"\n"))?;
         self.add("/etc/redhat-release", Entry::text("Rocky Linux release 9.4 (Blue Onyx)\n"))?;
-        self.directories("/usr/include/c++/11", &format!("backward {arch}-redhat-linux"))?;
-        self.files("/usr/lib64/*", START_FILES)?;
-        self.files(&format!("/usr/lib/gcc/{arch}-redhat-linux/11/*"), GCC_START_FILES)
+        self.gcc(&format!("{arch}-redhat-linux"), "11", "/usr/lib64")
+    }
+
+    fn arch_linux(&mut self, arch: &str) -> Installed {
+        self.add("/etc/os-release", Entry::text("ID=arch\n"))?;
+        self.add("/etc/arch-release", Entry::text(""))?;
+        let usr =
+            self.0.make_directories("/usr").map_err(|cause| MachineError::new("/usr", cause))?;
+        self.0.put(usr, "lib64".into(), Entry::Link("lib".into()));
+        self.gcc(&format!("{arch}-pc-linux-gnu"), "14.2.1", "/usr/lib")
+    }
+
+    fn gcc(&mut self, triple: &str, version: &str, libraries: &str) -> Installed {
+        self.directories(&format!("/usr/include/c++/{version}"), &format!("backward {triple}"))?;
+        self.files(&format!("{libraries}/*"), START_FILES)?;
+        self.files(&format!("/usr/lib/gcc/{triple}/{version}/*"), GCC_START_FILES)
     }
 
     fn llvm(&mut self, prefix: &str, target: &str, release: Release) -> Installed {

@@ -16,6 +16,11 @@ pub(super) fn command(invocation: Invocation, machine: &Machine) -> Result<Comma
     if name.text.ends_with(".exe") || name.text.ends_with(".bat") || name.text.contains('\\') {
         return Err(PasteError::windows(&name.text, name.span.clone()));
     }
+    if let Some(why) = name.unknown.take() {
+        name.text = file_name(&name.text).into();
+        let message = format!("{why}, so the compiler is taken to be the machine's {}", name.text);
+        notes.push(Note::new(NoteKind::Unknown, message, Some(name.span.clone())));
+    }
     let (words, spans) =
         settle_unknowns(args, &mut notes).into_iter().map(|arg| (arg.text, arg.span)).unzip();
     let mut command = Command { words, spans, span, cwd, vars, notes, ..Command::default() };

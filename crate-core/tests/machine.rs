@@ -1,0 +1,144 @@
+//! The machine file, edits and the built-in machines.
+
+use offplan_core::machine::{Distribution, Entry, Recipe, Sdk};
+use offplan_core::{Machine, Release};
+
+fn with_files(files: &str) -> String {
+    format!(
+        r#"{{"format": 1, "target": "x86_64-unknown-linux-gnu", "cwd": "/work", "files": {{{files}}}}}"#
+    )
+}
+
+fn refusal(json: &str) -> String {
+    Machine::from_json(json).unwrap_err().to_string()
+}
+
+#[test]
+fn every_built_in_machine_survives_a_round_trip() {
+    assert_eq!(Machine::builtins()[0].name, "workstation");
+    for builtin in Machine::builtins() {
+        for release in Release::all() {
+            let machine = Machine::builtin(builtin.name, release).expect(builtin.name);
+            assert_eq!(
+                Machine::from_json(&machine.to_json()).unwrap(),
+                machine,
+                "{}",
+                builtin.name
+            );
+        }
+    }
+}
+
+#[test]
+fn paths_resolve_as_on_linux() {
+    let files = r#""/a/b/file": "x", "/a/other": "y", "/work/down": {"link": "../a/b"}, "/work/down/added": "z",
+        "/loop": {"link": "loop"}, "/empty/": """#;
+    let machine = Machine::from_json(&with_files(files)).unwrap();
+    assert_eq!(machine.entry("down/./file"), Some(&Entry::text("x")));
+    assert_eq!(machine.entry("down/../other"), Some(&Entry::text("y")), "`..` follows the link");
+    assert_eq!(machine.entry("/../a//b/added"), Some(&Entry::text("z")));
+    assert_eq!(machine.entry("down"), Some(&Entry::Link("../a/b".into())));
+    assert_eq!(machine.entry("/empty"), Some(&Entry::Directory));
+    for missing in ["", "/a/other/../other", "/missing/../a", "/loop/x"] {
+        assert_eq!(machine.entry(missing), None, "{missing}");
+    }
+}
+
+#[test]
+fn a_path_may_follow_forty_links() {
+    let links: Vec<String> =
+        (1..=41).map(|n| format!(r#""/l{n}": {{"link": "l{}"}}"#, n - 1)).collect();
+    let machine =
+        Machine::from_json(&with_files(&format!(r#""/l0/file": "", {}"#, links.join(","))))
+            .unwrap();
+    assert!(machine.entry("/l40/file").is_some() && machine.entry("/l41/file").is_none());
+}
+
+#[test]
+fn an_edit_leaves_clones_alone() {
+    let original = Machine::builtin("workstation", Release::default()).unwrap();
+    let mut edited = original.clone();
+    assert!(edited.remove("/usr/local/cuda/bin") && !edited.remove("/nowhere"));
+    assert!(
+        edited.entry("/usr/local/cuda-12.8/bin").is_none()
+            && original.entry("/usr/local/cuda-12.8/bin").is_some()
+    );
+    assert_eq!(
+        edited.insert("a.cu/x", Entry::program()).unwrap_err().to_string(),
+        "a.cu/x: /home/user/project/a.cu is not a directory"
+    );
+}
+
+#[test]
+fn a_recipe_builds_on_each_distribution_and_checks_its_versions() {
+    let mut recipe = Recipe::default();
+    recipe.rocm = Some(Sdk::new("6.1.2", Some("/sw/rocm/")));
+    for distribution in Distribution::all() {
+        recipe.distribution = distribution;
+        assert!(
+            recipe
+                .build(Release::default())
+                .unwrap()
+                .entry("/sw/rocm/amdgcn/bitcode/ocml.bc")
+                .is_some()
+        );
+    }
+    recipe.cuda = Some(Sdk::new("twelve", None));
+    assert_eq!(
+        recipe.build(Release::default()).unwrap_err().to_string(),
+        "CUDA: 'twelve' is not a version such as 6.4"
+    );
+}
+
+#[test]
+fn what_editors_leave_in_json_is_accepted() {
+    let clean = with_files(r#""/a//b": "// kept, ]""#);
+    let edited = format!(
+        "\u{feff}// mine\r\n{}, /* more */ \"later\": [1,],\u{a0}}}\r\n",
+        clean.strip_suffix('}').unwrap()
+    );
+    assert_eq!(Machine::from_json(&edited).unwrap(), Machine::from_json(&clean).unwrap());
+    assert_eq!(
+        Machine::from_json(&edited).unwrap().entry("/a/b"),
+        Some(&Entry::text("// kept, ]"))
+    );
+}
+
+#[test]
+fn a_malformed_file_is_refused_with_the_place_and_the_cause() {
+    let with = |field: &str| format!(r#"{{"format": 1, "target": "t", "files": {{}}, {field}}}"#);
+    for (json, message) in [
+        ("{\n \"format\" 1}".into(), "line 2, column 11: not valid JSON: expected `:`"),
+        ("[]".into(), "the machine file: expected an object, found a list"),
+        (r#"{"format": 2, "files": 3}"#.into(), "format: 2 is newer than this offplan reads"),
+        (r#"{"format": 1}"#.into(), "target: this field is missing"),
+        (with(r#""gpus": ["sm_80", 90]"#), "gpus[1]: expected a string, found a number"),
+        (with(r#""env": {"PATH": []}"#), "env.PATH: expected a string, found a list"),
+        (with(r#""cwd": "here""#), "cwd: the path must start with /"),
+        (with(r#""release": 15"#), "release: clang 15 is not modelled; the releases are 14, 17"),
+        (with(r#""vendor": {"pie": "yes"}"#), "vendor.pie: expected true or false, found a string"),
+        (with_files(r#""a": """#), r#"files["a"]: the path must start with /"#),
+        (with_files(r#""/a": {"lnk": "b"}"#), r#"files["/a"]: expected the file's text"#),
+        (with_files(r#""/a": "", "/a/b": """#), r#"files["/a/b"]: /a is not a directory"#),
+    ] {
+        assert!(refusal(&json).starts_with(message), "{}", refusal(&json));
+    }
+}
+
+#[test]
+fn limits_are_refusals() {
+    assert_eq!(
+        refusal(&" ".repeat(Machine::MAX_BYTES + 1)),
+        "the machine file: over the limit of 8 MiB"
+    );
+    assert!(
+        refusal(&with_files(&format!(r#""/{}": """#, "x".repeat(5000))))
+            .ends_with("longer than 4095 bytes")
+    );
+    let deep: Vec<String> =
+        (0..101).map(|n| format!(r#""/{n}{}": """#, "/d".repeat(2000))).collect();
+    assert_eq!(
+        refusal(&with_files(&deep.join(","))),
+        "files: over the limit of 200000 directories"
+    );
+}
