@@ -3,9 +3,11 @@
 mod clang;
 mod compare;
 mod each_option;
+mod real_build;
 mod record;
 mod sandbox;
 mod witness;
+mod workshop;
 mod wrappers;
 
 use crate::shell;
@@ -17,6 +19,7 @@ pub fn run(task: &str, args: &[String]) -> Result<()> {
     match (task, args) {
         ("record", _) => record::run(args),
         ("witness", []) => witness::run(),
+        ("real-build", []) => real_build::run(),
         ("compare", _) => compare::run(args),
         ("differences", [release]) => compare::differences(release.parse()?),
         ("docs", []) => {
