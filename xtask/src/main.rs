@@ -27,6 +27,7 @@ These ask real clang releases, which they install with micromamba:
   witness               find and record a case for each named change that has none
   compare [FLAGS]       score offplan beside real clang; --help lists the flags
   differences RELEASE   list what a release does that offplan does not yet model
+  bench [PART...]       measure speed, memory and size
   real-build            run the jobs of CUDA and HIP plans, and find the arches in the results
 
 docs/development.md says more.";

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::{env, fs};
 
 /// The most that the page may load for its first plan, in bytes after brotli.
-const LOAD_LIMIT: u64 = 500_000;
+pub const LOAD_LIMIT: u64 = 500_000;
 const LOADED_KINDS: [&str; 6] = ["html", "js", "css", "wasm", "svg", "json"];
 
 /// Trunk, with the tools that it calls on its `PATH` so that it downloads nothing.
@@ -35,20 +35,26 @@ pub fn dist() -> Result<()> {
     Ok(())
 }
 
-/// Counts every page, script, style and data file at the top of `dist/`.
-pub fn check_size() -> Result<()> {
+/// Every page, script, style and data file at the top of `dist/`, with its size after brotli.
+pub fn loaded_files() -> Result<Vec<(String, u64)>> {
     const BROTLI: &str = "zlib.brotliCompressSync(fs.readFileSync(process.argv[1])).length";
-    let mut total = 0;
+    let mut files = Vec::new();
     for entry in fs::read_dir(shell::root().join("dist"))? {
         let path = entry?.path();
         if path.extension().is_some_and(|kind| LOADED_KINDS.iter().any(|loaded| kind == *loaded)) {
             let mut node = shell::command("node");
             node.args(["--print", &format!("String({BROTLI})")]).arg(&path);
-            let size: u64 = shell::read(&mut node)?.trim().parse()?;
-            println!("{size:>8}  {}", path.strip_prefix(shell::root())?.display());
-            total += size;
+            let name = path.strip_prefix(shell::root())?.display().to_string();
+            files.push((name, shell::read(&mut node)?.trim().parse()?));
         }
     }
+    Ok(files)
+}
+
+pub fn check_size() -> Result<()> {
+    let files = loaded_files()?;
+    files.iter().for_each(|(name, size)| println!("{size:>8}  {name}"));
+    let total: u64 = files.iter().map(|file| file.1).sum();
     println!("{total:>8}  bytes with brotli, of at most {LOAD_LIMIT}");
     ensure!(total > 0, "dist/ holds no page");
     ensure!(total <= LOAD_LIMIT, "the page loads {} bytes too many", total - LOAD_LIMIT);

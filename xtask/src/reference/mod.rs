@@ -1,5 +1,6 @@
 //! The tasks that set the planner beside real clang.
 
+mod bench;
 mod clang;
 mod compare;
 mod each_option;
@@ -20,6 +21,7 @@ pub fn run(task: &str, args: &[String]) -> Result<()> {
         ("record", _) => record::run(args),
         ("witness", []) => witness::run(),
         ("real-build", []) => real_build::run(),
+        ("bench", _) => bench::run(args),
         ("compare", _) => compare::run(args),
         ("differences", [release]) => compare::differences(release.parse()?),
         ("docs", []) => {
