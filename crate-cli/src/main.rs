@@ -1,1 +1,31 @@
-fn main() {}
+//! The `offplan` command: reads files, calls the core, prints.
+
+mod arguments;
+mod output;
+mod plan;
+
+use arguments::Arguments;
+use std::process::ExitCode;
+
+/// The exit status of offplan's own errors. 0 and 1 are clang's.
+const USAGE_ERROR: u8 = 2;
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(status) => ExitCode::from(status),
+        Err(message) => {
+            output::to_stderr(&format!("offplan: {message}\n"));
+            ExitCode::from(USAGE_ERROR)
+        }
+    }
+}
+
+fn run() -> Result<u8, String> {
+    let arguments = Arguments::parse(lexopt::Parser::from_env())
+        .map_err(|error| format!("{error}; see offplan --help"))?;
+    if let Some(text) = arguments.notice {
+        output::to_stdout(text);
+        return Ok(0);
+    }
+    plan::run(&arguments)
+}

@@ -65,6 +65,17 @@ pub enum OffloadKind {
     Hip,
 }
 
+impl OffloadKind {
+    /// `cuda`, `openmp` or `hip`.
+    pub fn name(self) -> &'static str {
+        match self {
+            OffloadKind::Cuda => "cuda",
+            OffloadKind::OpenMp => "openmp",
+            OffloadKind::Hip => "hip",
+        }
+    }
+}
+
 /// The processor that an action or a job works for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[non_exhaustive]

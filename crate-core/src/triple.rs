@@ -112,6 +112,11 @@ impl Triple {
         self.part(3)
     }
 
+    /// Whether the vendor or the system is missing, or not one that clang knows.
+    pub fn lacks_vendor_or_os(&self) -> bool {
+        !fits(1, self.vendor()) || !fits(2, self.os())
+    }
+
     pub fn is_linux(&self) -> bool {
         self.os().starts_with("linux")
     }

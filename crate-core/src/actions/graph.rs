@@ -2,10 +2,11 @@
 
 use crate::file_type::FileType;
 use crate::options::Opt;
-use crate::plan::OffloadKind;
+use crate::plan::{Lane, OffloadKind};
 use crate::prelude::*;
 use crate::toolchain::Toolchain;
 use crate::trace::{Causes, Fact};
+use crate::{Change, Release};
 use alloc::rc::Rc;
 use core::ops::{Index, IndexMut};
 
@@ -126,4 +127,156 @@ impl IndexMut<ActionId> for Graph {
     fn index_mut(&mut self, id: ActionId) -> &mut Action {
         &mut self.actions[id]
     }
+}
+
+impl ActionKind {
+    /// Its name under `-ccc-print-phases`.
+    pub fn name(self, release: Release) -> &'static str {
+        match self {
+            ActionKind::Input => "input",
+            ActionKind::Offload => "offload",
+            ActionKind::Preprocess => "preprocessor",
+            ActionKind::Precompile => "precompiler",
+            ActionKind::Analyze => "analyzer",
+            ActionKind::VerifyPch => "verify-pch",
+            ActionKind::Compile => "compiler",
+            ActionKind::Backend => "backend",
+            ActionKind::Assemble => "assembler",
+            ActionKind::Link => "linker",
+            ActionKind::StaticLib => "static-lib-linker",
+            ActionKind::Bundle => "clang-offload-bundler",
+            ActionKind::Unbundle => "clang-offload-unbundler",
+            ActionKind::Wrap => "clang-offload-wrapper",
+            ActionKind::Package if release.has(Change::PackagerActionRenamed) => {
+                "llvm-offload-binary"
+            }
+            ActionKind::Package => "clang-offload-packager",
+            ActionKind::LinkerWrapper => "clang-linker-wrapper",
+        }
+    }
+}
+
+impl Action {
+    pub fn lane(&self, host: &Toolchain) -> Lane {
+        let toolchain = self.toolchain.as_deref().filter(|_| self.device.is_some()).unwrap_or(host);
+        let arch =
+            self.arch.as_ref().filter(|arch| self.device.is_some() && !arch.value.is_empty());
+        Lane {
+            device: self.device,
+            triple: toolchain.triple.to_string(),
+            arch: arch.map(|arch| arch.value.clone()),
+        }
+    }
+
+    /// An `Offload`'s host input.
+    pub fn host_input(&self) -> Option<ActionId> {
+        self.host_toolchain.as_ref().and(self.inputs.first().copied())
+    }
+
+    /// An `Offload`'s device inputs.
+    pub fn device_inputs(&self) -> &[ActionId] {
+        &self.inputs[usize::from(self.host_toolchain.is_some())..]
+    }
+}
+
+impl Graph {
+    pub(super) fn add(
+        &mut self,
+        kind: ActionKind,
+        inputs: Vec<ActionId>,
+        file_type: FileType,
+        reason: &'static str,
+        causes: Causes,
+    ) -> ActionId {
+        self.actions.push(Action {
+            kind,
+            inputs,
+            file_type,
+            input: None,
+            cuid: Fact::default(),
+            device: None,
+            host_kinds: Kinds::default(),
+            arch: None,
+            toolchain: None,
+            host_toolchain: None,
+            targets: Vec::new(),
+            stands_alone: false,
+            reason,
+            causes,
+        });
+        self.actions.len() - 1
+    }
+
+    /// Marks an action and all before it as host work, back to the nearest `Offload`.
+    pub(super) fn mark_host(&mut self, id: ActionId, kinds: Kinds, arch: Option<&BoundArch>) {
+        let action = &mut self[id];
+        if action.kind != ActionKind::Offload {
+            let kinds = action.host_kinds.union(kinds);
+            (action.host_kinds, action.arch) = (kinds, arch.cloned());
+            action.inputs.clone().into_iter().for_each(|input| self.mark_host(input, kinds, arch));
+        }
+    }
+
+    /// The same for device work. An unbundler serves every side, so it stays the host's.
+    pub(super) fn mark_device(&mut self, id: ActionId, target: &Target) {
+        let action = &mut self[id];
+        if !matches!(action.kind, ActionKind::Offload | ActionKind::Unbundle) {
+            (action.device, action.arch) = (target.device, target.arch.clone());
+            action.toolchain = Some(target.toolchain.clone());
+            action.inputs.clone().into_iter().for_each(|input| self.mark_device(input, target));
+        }
+    }
+
+    pub(super) fn attach_devices(&mut self, offload: ActionId, work: &[(ActionId, Target)]) {
+        for (action, target) in work {
+            self.mark_device(*action, target);
+            self[offload].inputs.push(*action);
+            self[offload].targets.push(target.clone());
+        }
+    }
+
+    /// The action in whose lane this one is drawn. An `Offload` does no work of its own.
+    pub fn worker_of<'a>(&'a self, action: &'a Action) -> &'a Action {
+        if action.kind != ActionKind::Offload {
+            return action;
+        }
+        let devices = action.device_inputs();
+        let Some(&first) = devices.first() else { return action };
+        let first = &self[first];
+        let in_one_lane = devices.iter().all(|&id| {
+            self[id].arch.as_ref().map(|a| &a.value) == first.arch.as_ref().map(|a| &a.value)
+        });
+        match action.host_input() {
+            None if in_one_lane => self.worker_of(first),
+            Some(host) if self[host].stands_alone && first.kind == ActionKind::Compile => first,
+            _ => action,
+        }
+    }
+
+    /// Only the actions that lead to a root, numbered as `-ccc-print-phases` numbers them.
+    pub(super) fn numbered(self) -> Graph {
+        let mut numbers = vec![None; self.actions.len()];
+        let mut old: Vec<Option<Action>> = self.actions.into_iter().map(Some).collect();
+        let mut actions = Vec::new();
+        let roots = self
+            .roots
+            .iter()
+            .map(|&root| number(root, &mut old, &mut numbers, &mut actions))
+            .collect();
+        Graph { actions, roots }
+    }
+}
+
+fn number(
+    id: ActionId,
+    old: &mut [Option<Action>],
+    numbers: &mut [Option<ActionId>],
+    new: &mut Vec<Action>,
+) -> ActionId {
+    if let Some(mut action) = old[id].take() {
+        action.inputs.iter_mut().for_each(|input| *input = number(*input, old, numbers, new));
+        numbers[id] = Some(new.len());
+        new.push(action);
+    }
+    numbers[id].unwrap_or_default()
 }

@@ -1,5 +1,271 @@
 //! From options and toolchains to the host/device DAG.
 
+mod cuid;
 mod graph;
+mod inputs;
+mod legacy;
+mod new_driver;
+mod phases;
 
+use crate::Change;
+use crate::file_type::{FileType, Phase};
+use crate::limits::{self, Stop};
+use crate::options::Options;
+use crate::plan::OffloadKind::{Cuda, Hip, OpenMp};
+use crate::prelude::*;
+use crate::session::Cx;
+use crate::toolchain::Toolchains;
+use crate::trace::{Causes, Fact};
 pub(crate) use graph::{Action, ActionId, ActionKind, BoundArch, Graph, Kinds, Target};
+pub(crate) use inputs::{Input, inputs};
+use phases::Side;
+pub(crate) use phases::links;
+
+/// What the two drivers' builders share.
+struct Builder<'a> {
+    cx: Cx<'a>,
+    toolchains: &'a Toolchains,
+    graph: Graph,
+    last_phase: Phase,
+    unit_ids: cuid::UnitIds,
+    /// What chose the driver, and so every action that ties host and device together.
+    driver_causes: Causes,
+}
+
+/// Builds the DAG. A command that links gains a few options first.
+pub(crate) fn build(
+    cx: Cx,
+    options: &mut Options,
+    toolchains: &Toolchains,
+    inputs: &[Input],
+) -> Result<Graph, Stop> {
+    let last_phase = phases::last(cx.with(options));
+    if last_phase == Phase::Link {
+        phases::prepare_link(cx, options);
+    }
+    if cx.with(options).given("-include-pch") && cx.with(options).given("-ignore-pch") {
+        options.remove("-include-pch");
+    }
+    let cx = cx.with(options);
+    phases::check_inputs(cx, inputs, last_phase);
+    let is_new = cx.fact(|| uses_new_driver(cx, toolchains.kinds()));
+    let mut builder = Builder {
+        cx,
+        toolchains,
+        graph: Graph::default(),
+        last_phase,
+        unit_ids: cuid::UnitIds::default(),
+        driver_causes: is_new.causes,
+    };
+    if is_new.value {
+        new_driver::build(&mut builder, inputs)?
+    } else {
+        legacy::build(&mut builder, inputs)?
+    }
+    if !cx.has(Change::OffloadSidesForEveryModel) {
+        cx.claim(["--offload-host-only", "--offload-host-device"]);
+    }
+    Ok(builder.graph.numbered())
+}
+
+fn uses_new_driver(cx: Cx, kinds: Kinds) -> bool {
+    if !cx.has(Change::NewDriverExists) {
+        if cx.given("-fopenmp-new-driver") {
+            cx.not_modelled("the preview of the new driver (-fopenmp-new-driver)");
+        }
+        return false;
+    }
+    if kinds.contains(OpenMp) && !cx.has(Change::OpenMpHeedsDriverChoice) {
+        return true;
+    }
+    match cx.last(["--offload-new-driver", "--no-offload-new-driver"]) {
+        Some(choice) => choice.is("--offload-new-driver"),
+        None => {
+            kinds.contains(OpenMp)
+                || kinds.contains(Cuda) && cx.has(Change::CudaNewDriverByDefault)
+                || kinds.contains(Hip) && cx.has(Change::HipNewDriverByDefault)
+        }
+    }
+}
+
+impl Builder<'_> {
+    /// Adds an action whose causes are what the open scope has read.
+    fn add(
+        &mut self,
+        kind: ActionKind,
+        inputs: Vec<ActionId>,
+        file_type: FileType,
+        reason: &'static str,
+    ) -> ActionId {
+        let mut causes = self.cx.causes();
+        if !matches!(
+            kind,
+            ActionKind::Input
+                | ActionKind::Preprocess
+                | ActionKind::Compile
+                | ActionKind::Backend
+                | ActionKind::Assemble
+        ) {
+            causes = causes.and(&self.driver_causes);
+        }
+        self.graph.add(kind, inputs, file_type, reason, causes)
+    }
+
+    fn add_input(
+        &mut self,
+        input: &Input,
+        file_type: FileType,
+        cuid: &Fact<String>,
+        reason: &'static str,
+    ) -> ActionId {
+        let causes = input.file_type.causes.and(&input.opt.causes);
+        let id = self.graph.add(ActionKind::Input, Vec::new(), file_type, reason, causes);
+        self.graph[id].input = Some(input.opt.clone());
+        self.graph[id].cuid = cuid.clone();
+        id
+    }
+
+    /// The host's input action, and the phases that it goes through; none if there are none.
+    fn start(&mut self, input: &Input) -> Result<Option<(ActionId, Vec<Phase>)>, Stop> {
+        if self.graph.actions.len() > limits::ACTIONS {
+            return Err(self.cx.refuse(format!("a plan of more than {} actions", limits::ACTIONS)));
+        }
+        let file_type = input.file_type.value;
+        let phases = phases::of(file_type, self.last_phase);
+        if phases.is_empty() {
+            return Ok(None);
+        }
+        let has_id = self.toolchains.gives_unit_ids && file_type.is_source();
+        let cuid = if has_id { self.unit_ids.of(self.cx, &input.opt) } else { Fact::default() };
+        let reason = match (input.opt.is("<input>"), file_type) {
+            (false, _) => {
+                "A linker option, which keeps its place among the files because order matters to the linker."
+            }
+            (true, FileType::Object) => "A file that needs no compiling, so it waits for the link.",
+            (true, _) => {
+                "A file named on the command line. Its extension, or -x, gives its language."
+            }
+        };
+        Ok(Some((self.add_input(input, file_type, &cuid, reason), phases)))
+    }
+
+    fn host_phase(&mut self, phase: Phase, input: ActionId) -> ActionId {
+        self.phase(phase, input, Side { device: None, lto: Some(&self.toolchains.host) })
+    }
+
+    /// Whether the host's objects go on to a link, once they have reached that phase.
+    fn keeps_host_for_link(&self) -> bool {
+        let cx = self.cx.with(&self.cx.driver.typed_options);
+        !cx.has(Change::HipLinkEmitsIr)
+            || !(cx.given("--hip-link") && cx.given("-emit-llvm") || cx.driver.device_only.value)
+    }
+
+    /// The last action of a command that links.
+    fn host_link(&mut self, objects: Vec<ActionId>, wraps: bool) -> ActionId {
+        let cx = self.cx;
+        cx.uncited(|| {
+            if cx.given("--emit-static-lib") {
+                return self.add(ActionKind::StaticLib, objects, FileType::Image, "Gathers the objects into an archive instead of linking them.");
+            }
+            if !wraps && !cx.given("--offload-link") {
+                return self.add(ActionKind::Link, objects, FileType::Image, "Links the host's objects and libraries into the program.");
+            }
+            let reason = "Finds the device code inside the objects, links it for each arch, and then runs the host's linker.";
+            let wrapper = self.add(ActionKind::LinkerWrapper, objects, FileType::Image, reason);
+            self.graph.mark_host(wrapper, self.toolchains.kinds(), None);
+            wrapper
+        })
+    }
+
+    /// Ties finished device work to its targets, with no host work beside it.
+    fn offload(&mut self, work: &[(ActionId, Target)], file_type: FileType) -> ActionId {
+        let reason =
+            "Marks the work before it as done for this device target; no program runs for it.";
+        let id = self.add(ActionKind::Offload, Vec::new(), file_type, reason);
+        self.graph.attach_devices(id, work);
+        let kind = work.first().and_then(|first| first.1.device);
+        self.graph[id].device = kind.filter(|_| work.iter().all(|item| item.1.device == kind));
+        if let [(_, target)] = work {
+            self.graph[id].arch = target.arch.clone();
+        }
+        id
+    }
+
+    fn offload_one(&mut self, action: ActionId, target: &Target) -> ActionId {
+        self.offload(&[(action, target.clone())], self.graph[action].file_type)
+    }
+
+    /// Joins host work and device work, so that one side's job can read the other's result.
+    fn join(
+        &mut self,
+        host: ActionId,
+        kinds: Kinds,
+        arch: Option<&BoundArch>,
+        work: &[(ActionId, Target)],
+        reason: &'static str,
+    ) -> ActionId {
+        let id = self.add(ActionKind::Offload, vec![host], self.graph[host].file_type, reason);
+        self.graph.mark_host(host, kinds, arch);
+        self.graph.attach_devices(id, work);
+        let action = &mut self.graph[id];
+        action.host_toolchain = Some(self.toolchains.host.clone());
+        (action.host_kinds, action.arch) = (kinds, arch.cloned());
+        if let [(_, target)] = work {
+            action.toolchain = Some(target.toolchain.clone());
+        }
+        id
+    }
+
+    /// OpenMP's device compile reads the host's IR, so that IR needs a job of its own.
+    fn feed_host_ir(&mut self, host: ActionId, device: ActionId, target: &Target) -> ActionId {
+        self.graph[host].stands_alone = true;
+        let reason = "Hands the host's IR to the device compile, which learns from it what the host offloads.";
+        self.join(
+            host,
+            Kinds::default().with(OpenMp),
+            target.arch.as_ref(),
+            &[(device, target.clone())],
+            reason,
+        )
+    }
+
+    fn fat_binary(&mut self, images: Vec<ActionId>, file_type: FileType) -> ActionId {
+        let reason = match file_type {
+            FileType::Object => {
+                "Bundles the linked code of all arches, and wraps it in an object for the host's link."
+            }
+            _ => {
+                "Gathers the code of all arches into one fat binary, from which the runtime picks for the GPU."
+            }
+        };
+        self.add(ActionKind::Link, images, file_type, reason)
+    }
+
+    fn device_link(&mut self, objects: Vec<ActionId>, file_type: FileType) -> ActionId {
+        self.add(
+            ActionKind::Link,
+            objects,
+            file_type,
+            "Links this target's device code into an image that the GPU can load.",
+        )
+    }
+}
+
+const EMBEDS: &str =
+    "Hands the finished device code to the host compile, which embeds it in its object.";
+const DEVICE_INPUT: &str =
+    "The same source again: it is compiled once more for each device target.";
+
+fn report_relocatable_conflicts(cx: Cx, is_relocatable: bool) {
+    if is_relocatable {
+        cx.error("option '-fhip-emit-relocatable' cannot be specified with '-fgpu-rdc'");
+    }
+    if !cx.driver.device_only.value {
+        let needed = if cx.has(Change::HipRelocatableInNewDriver) {
+            "--offload-device-only"
+        } else {
+            "--cuda-device-only"
+        };
+        cx.error(format!("option '-fhip-emit-relocatable' cannot be specified without '{needed}'"));
+    }
+}

@@ -72,6 +72,10 @@ pub(crate) struct Step<'a> {
     pub output: &'a File,
     /// An unbundler's outputs, one for each of the action's targets. Empty for other steps.
     pub unbundled: &'a [File],
+    /// The file that `-ftime-trace` writes for this compile, in releases whose driver names it.
+    pub time_trace: Option<Fact<String>>,
+    /// Whether the command asks for the output, rather than a later job.
+    pub at_top_level: bool,
     pub(super) lane: Lane,
     pub(super) actions: Vec<usize>,
     pub(super) jobs: &'a RefCell<Vec<Job>>,

@@ -13,6 +13,8 @@ pub(crate) use table::Attribute;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
     list: Vec<Opt>,
+    /// The same without the inputs, of which a link may have tens of thousands.
+    flags: Vec<Opt>,
     /// A Bloom filter of the keys and groups, since nearly every question is about an absent one.
     present: [u64; 32],
 }
@@ -31,11 +33,16 @@ impl Options {
         for (word, bit) in opt.row.groups().chain([opt.key()]).map(filter_bit) {
             self.present[word] |= bit;
         }
+        if opt.key() != "<input>" {
+            self.flags.push(opt.clone());
+        }
         self.list.push(opt);
     }
 
     pub fn remove(&mut self, names: impl Names) {
-        self.list.retain(|opt| !opt.is_any(names.list()));
+        for list in [&mut self.list, &mut self.flags] {
+            list.retain(|opt| !opt.is_any(names.list()));
+        }
     }
 
     pub fn iter(&self) -> core::slice::Iter<'_, Opt> {
@@ -51,7 +58,11 @@ impl Options {
             let (word, bit) = filter_bit(name);
             self.present[word] & bit != 0
         });
-        let candidates = if may_be_present { &self.list[..] } else { &[] };
+        let candidates = match may_be_present {
+            true if names.contains(&"<input>") => &self.list[..],
+            true => &self.flags,
+            false => &[],
+        };
         candidates.iter().filter(move |opt| opt.is_any(names))
     }
 }

@@ -89,6 +89,11 @@ impl Opt {
         Opt(Rc::new(parsed))
     }
 
+    /// This option as if it had been typed by its own name.
+    pub fn without_alias(&self) -> Opt {
+        Opt(Rc::new(Parsed { typed: self.row, ..Parsed::clone(self) }))
+    }
+
     pub fn key(&self) -> &'static str {
         self.row.key
     }

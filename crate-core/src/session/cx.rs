@@ -159,6 +159,14 @@ impl<'a> Cx<'a> {
         Opt::made(spelling, values, causes.clone(), self.release)
     }
 
+    /// Flags an option that no rule covers.
+    pub fn require_covered(self, opt: &Opt) {
+        use crate::options::Attribute::{Covered, Ignored, Unsupported};
+        if ![Covered, Ignored, Unsupported].into_iter().any(|attribute| opt.has(attribute)) {
+            self.not_modelled(format!("the option {}", opt.typed.spelling));
+        }
+    }
+
     /// A misspelt name would never match, so debug builds show it.
     fn check(self, _names: &[&str]) {
         #[cfg(debug_assertions)]

@@ -20,6 +20,7 @@ pub(crate) struct Said {
     /// A note belongs to the message before it, and is dropped with it.
     last_was_dropped: bool,
     after_fatal: bool,
+    halted: bool,
 }
 
 impl Session<'_> {
@@ -59,6 +60,26 @@ impl Session<'_> {
     pub fn note(&self, message: impl Into<String>) {
         let shown = !self.said.borrow().last_was_dropped;
         self.say(shown.then_some(Severity::Note), message.into(), "", false);
+    }
+
+    /// An error that ends the stage.
+    pub fn fail(&self, message: impl Into<String>) -> crate::limits::Stop {
+        self.error(message);
+        crate::limits::Stop
+    }
+
+    /// After some errors clang goes on planning, but neither runs nor prints the jobs.
+    pub fn halt(&self) {
+        self.said.borrow_mut().halted = true;
+    }
+
+    pub fn is_halted(&self) -> bool {
+        self.said.borrow().halted
+    }
+
+    /// Whether a warning that is off by default has been asked for.
+    pub fn is_switched_on(&self, group: &str) -> bool {
+        self.said.borrow().policy.severity(group, None).is_some()
     }
 
     pub fn error_count(&self) -> usize {

@@ -6,6 +6,7 @@ mod files;
 mod line;
 mod warnings;
 
+use crate::limits::Stop;
 use crate::plan::{Cause, Search};
 use crate::prelude::*;
 use crate::trace::{Causes, Fact, Trace};
@@ -61,6 +62,34 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Gives up on a command that is beyond the model or its limits.
+    pub fn refuse(&self, what: impl Into<String>) -> Stop {
+        self.not_modelled(what);
+        Stop
+    }
+
+    /// Carries the run on in another working directory. Nothing more may be said in this one.
+    pub fn moved_to<T>(&self, folder: &str, work: impl FnOnce(&Session) -> T) -> T {
+        let mut machine = self.machine.clone();
+        machine.set_cwd(folder);
+        let session = Session::new(&machine, self.release);
+        session.said.swap(&self.said);
+        session.probes.swap(&self.probes);
+        session.unmodelled.swap(&self.unmodelled);
+        session.temporaries.swap(&self.temporaries);
+        let result = work(&session);
+        session.temporaries.swap(&self.temporaries);
+        result
+    }
+
+    /// Runs `work` so that its diagnostics point at `causes`.
+    pub fn about<T>(&self, causes: &Causes, work: impl FnOnce() -> T) -> T {
+        self.uncited(|| {
+            self.cite(causes);
+            work()
+        })
+    }
+
     /// Records a search for the plan. Repeats, by other toolchains or jobs, are dropped.
     pub fn report(&self, search: Search) {
         let mut searches = self.searches.borrow_mut();
@@ -93,7 +122,10 @@ impl<'a> Session<'a> {
 
     /// Runs `work` without citing what it reads.
     pub fn uncited<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.fact(work).value
+        let scope = self.open_scope();
+        let value = work();
+        self.close_scope(scope);
+        value
     }
 
     /// What the open scopes have read so far.

@@ -1,8 +1,13 @@
 //! The host's toolchain and one for each device, with the GCC and SDKs that they find.
 
+mod arches;
+pub(crate) mod devices;
 pub(crate) mod gpu;
 pub(crate) mod host;
+pub(crate) mod lto;
 mod paths;
+pub(crate) mod select;
+mod translate;
 
 use crate::options::Options;
 use crate::plan::OffloadKind;
@@ -83,9 +88,29 @@ pub(crate) struct Toolchains {
     pub host: Rc<Toolchain>,
     /// In clang's order: by model, then as they were made.
     pub devices: Vec<(OffloadKind, Rc<Toolchain>)>,
+    /// Whether every source file gets a compilation unit ID.
+    pub gives_unit_ids: bool,
+    /// The arches of the toolchains for which they were settled when the toolchain was made.
+    known_arches: Vec<(Rc<Toolchain>, Vec<crate::trace::Fact<String>>)>,
+    translations: translate::Translations,
 }
 
 impl Toolchains {
+    fn new(host: Rc<Toolchain>) -> Toolchains {
+        let translations = Default::default();
+        Toolchains {
+            host,
+            devices: vec![],
+            gives_unit_ids: false,
+            known_arches: vec![],
+            translations,
+        }
+    }
+
+    pub fn kinds(&self) -> crate::actions::Kinds {
+        self.devices.iter().fold(Default::default(), |kinds, device| kinds.with(device.0))
+    }
+
     pub fn of(&self, kind: OffloadKind) -> impl Iterator<Item = &Rc<Toolchain>> {
         self.devices.iter().filter(move |device| device.0 == kind).map(|device| &device.1)
     }

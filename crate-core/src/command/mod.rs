@@ -1,0 +1,39 @@
+//! From the typed words to all the words that clang reads: response and config files.
+
+mod expand;
+mod program;
+mod tokenize;
+
+use crate::prelude::*;
+use crate::trace::{Causes, Trace};
+use alloc::rc::Rc;
+pub(crate) use expand::{Expander, Failure};
+pub(crate) use program::ProgramName;
+
+/// A word, and where it came from.
+#[derive(Clone, Default)]
+pub(crate) struct Word {
+    pub text: String,
+    /// The position in the command of the word, or of the flag that names its file.
+    pub position: Option<usize>,
+    pub file: Option<Rc<str>>,
+    pub is_from_config: bool,
+}
+
+impl Word {
+    /// A word that the driver adds itself.
+    pub fn implied(text: &str) -> Word {
+        Word { text: text.to_owned(), ..Word::default() }
+    }
+
+    pub fn causes(&self) -> Causes {
+        let config = self.file.clone().filter(|_| self.is_from_config).map(Trace::Config);
+        Causes::new(&Vec::from_iter(self.position.map(Trace::Flag).into_iter().chain(config)))
+    }
+}
+
+impl AsRef<str> for Word {
+    fn as_ref(&self) -> &str {
+        &self.text
+    }
+}

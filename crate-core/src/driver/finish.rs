@@ -1,0 +1,97 @@
+//! Turns the state of a run into its plan.
+
+use super::parse::Typed;
+use crate::actions::{ActionKind, Graph};
+use crate::plan::{self, Diagnostic, Job, ParsedOption, Plan};
+use crate::prelude::*;
+use crate::session::Session;
+use crate::toolchain::Toolchain;
+use alloc::collections::BTreeSet;
+
+/// Matching messages against options takes a pass over the command for each.
+const MOST_MATCHED_DIAGNOSTICS: usize = 50;
+
+/// What the stages have made so far.
+#[derive(Default)]
+pub(super) struct Draft {
+    pub typed: Vec<Typed>,
+    pub actions: Vec<plan::Action>,
+    pub jobs: Vec<Job>,
+    pub exits_zero_despite_errors: bool,
+}
+
+pub(super) fn actions(session: &Session, graph: &Graph, host: &Toolchain) -> Vec<plan::Action> {
+    let describe = |action: &crate::actions::Action| {
+        let worker = graph.worker_of(action);
+        let arch = worker.arch.as_ref().filter(|_| worker.device.is_some());
+        let causes = arch.map_or(action.causes.clone(), |arch| action.causes.and(&arch.causes));
+        let file = action.input.as_ref().filter(|_| action.kind == ActionKind::Input);
+        plan::Action {
+            kind: action.kind.name(session.release),
+            inputs: action.inputs.clone(),
+            output_type: action.file_type.name(),
+            file: file.map(|opt| opt.text()),
+            lane: worker.lane(host),
+            reason: action.reason,
+            flags: causes.flags(),
+            causes: session.other_causes(causes.traces()),
+        }
+    };
+    graph.actions.iter().map(describe).collect()
+}
+
+pub(super) fn plan(session: &Session, command: Vec<String>, draft: Draft) -> Plan {
+    let failed =
+        session.is_halted() || session.error_count() > 0 && !draft.exits_zero_despite_errors;
+    let used = |Typed { opt, entry }| ParsedOption { used: opt.is_claimed(), ..entry };
+    let options: Vec<ParsedOption> = draft.typed.into_iter().map(used).collect();
+    let mut said = session.said.take();
+    for diagnostic in said.diagnostics.iter_mut().take(MOST_MATCHED_DIAGNOSTICS) {
+        point_at_quoted_options(diagnostic, &options);
+    }
+    let mut probes = session.probes.take();
+    keep_first(&mut probes.log, |probe| &probe.path);
+    keep_first(&mut probes.assumed, |path| path);
+    Plan {
+        format: 1,
+        release: session.release,
+        command,
+        options,
+        actions: draft.actions,
+        jobs: draft.jobs,
+        diagnostics: said.diagnostics,
+        searches: session.searches.take(),
+        probes: probes.log,
+        assumed: probes.assumed,
+        unmodelled: session.unmodelled.take(),
+        exit_status: failed.into(),
+        stderr: said.stderr,
+        stdout: said.stdout,
+    }
+}
+
+/// An option that a message quotes is a better guide than whatever its rule read.
+fn point_at_quoted_options(diagnostic: &mut Diagnostic, options: &[ParsedOption]) {
+    if diagnostic.flags.len() == 1 {
+        return;
+    }
+    let quoted: Vec<&str> = diagnostic.message.split('\'').skip(1).step_by(2).collect();
+    let is_quoted = |option: &&ParsedOption| {
+        quoted.iter().any(|text| *text == option.name || text.split(' ').eq(&option.words))
+    };
+    let mut flags: Vec<usize> =
+        options.iter().filter(is_quoted).filter_map(|o| o.position).collect();
+    flags.dedup();
+    if !flags.is_empty() {
+        diagnostic.flags = flags;
+    }
+}
+
+fn keep_first<T>(items: &mut Vec<T>, key: fn(&T) -> &String) {
+    let mut seen = BTreeSet::new();
+    // Lengths differ more often than paths do, and are quicker to compare.
+    let is_first: Vec<bool> =
+        items.iter().map(|item| seen.insert((key(item).len(), key(item)))).collect();
+    let mut is_first = is_first.into_iter();
+    items.retain(|_| is_first.next().unwrap_or(true));
+}

@@ -1,0 +1,17 @@
+//! The most that one plan may take in and give out. Past a limit the plan is refused.
+
+/// Words in a command once its response and config files are expanded.
+pub(crate) const WORDS: usize = 200_000;
+/// Response and config files inside one another.
+pub(crate) const FILE_NESTING: usize = 32;
+/// Times that response and config files are read for one command.
+pub(crate) const FILE_READS: usize = 10_000;
+/// Bytes of response and config files read for one command.
+pub(crate) const FILE_BYTES: usize = 32 << 20;
+pub(crate) const ACTIONS: usize = 250_000;
+/// The arguments of all jobs, each counted as its length and [`WORD_OVERHEAD`].
+pub(crate) const PLAN_BYTES: usize = 64 << 20;
+pub(crate) const WORD_OVERHEAD: usize = 64;
+
+/// The rest of the plan cannot be made. The cause has been reported.
+pub(crate) struct Stop;

@@ -1,0 +1,75 @@
+//! Clang's three views: `-ccc-print-phases`, `-ccc-print-bindings` and `-###`.
+
+mod phases;
+
+use crate::jobs::{File, Step, Tool};
+use crate::plan::Job;
+use crate::prelude::*;
+use crate::session::Cx;
+pub(crate) use phases::phases;
+
+pub(crate) fn jobs(cx: Cx, jobs: &[Job]) {
+    let spawns = cx.peek_enabled("-fno-integrated-cc1", "-fintegrated-cc1", false)
+        || cx.options.contains(["-fproc-stat-report", "-fproc-stat-report="]);
+    if let [only] = jobs
+        && matches!(only.tool, "cc1" | "cc1as")
+        && !spawns
+    {
+        cx.print(" (in-process)");
+    }
+    for job in jobs {
+        let mut line = String::new();
+        for word in [job.program.as_str()].into_iter().chain(job.words()) {
+            line += " \"";
+            for piece in word.split_inclusive(['"', '\\', '$']) {
+                let plain = piece.trim_end_matches(['"', '\\', '$']);
+                line.extend([
+                    plain,
+                    if plain.len() < piece.len() { "\\" } else { "" },
+                    &piece[plain.len()..],
+                ]);
+            }
+            line.push('"');
+        }
+        cx.print(&line);
+    }
+}
+
+/// Prints a step in place of writing its command lines.
+pub(crate) fn binding(cx: Cx, step: &Step) {
+    let list = |files: &[File]| Vec::from_iter(files.iter().map(file)).join(", ");
+    let outputs = match step.unbundled {
+        [] => format!("output: {}", file(step.output)),
+        parts => format!("outputs: [{}] ", list(parts)),
+    };
+    let (triple, tool) = (&step.toolchain.triple, tool_name(step.tool));
+    cx.print(&format!("# \"{triple}\" - \"{tool}\", inputs: [{}], {outputs}", list(step.inputs)));
+}
+
+fn file(file: &File) -> String {
+    match file.option {
+        _ if file.is_file() => format!("\"{}\"", file.path.value),
+        Some(_) => "(input arg)".to_owned(),
+        None => "(nothing)".to_owned(),
+    }
+}
+
+fn tool_name(tool: Tool) -> &'static str {
+    match tool {
+        Tool::Cc1 => "clang",
+        Tool::Cc1As => "clang::as",
+        Tool::GnuAs => "GNU::Assembler",
+        Tool::GnuLink => "GNU::Linker",
+        Tool::GnuStaticLib => "GNU::StaticLibTool",
+        Tool::Ptxas => "NVPTX::Assembler",
+        Tool::Fatbinary | Tool::NvptxLink => "NVPTX::Linker",
+        Tool::NvptxOpenMpLink => "NVPTX::OpenMPLinker",
+        Tool::HipLink => "AMDGCN::Linker",
+        Tool::AmdOpenMpLink => "AMDGCN::OpenMPLinker",
+        Tool::AmdgpuLink => "amdgpu::Linker",
+        Tool::Bundler => "offload bundler",
+        Tool::OffloadWrapper => "offload wrapper",
+        Tool::Packager => "Offload::Packager",
+        Tool::LinkerWrapper => "Offload::Linker",
+    }
+}

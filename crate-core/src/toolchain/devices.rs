@@ -1,0 +1,410 @@
+//! Which offloading models a command uses, and a toolchain for each of their targets.
+
+use super::arches::{self, ADD, ArchSet, Mode, REMOVE, SPIRV};
+use super::{Family, Toolchain, Toolchains, select};
+use crate::arch::Vendor;
+use crate::driver::parse::warn_empty_value;
+use crate::file_type::FileType;
+use crate::limits::Stop;
+use crate::options::Options;
+use crate::plan::OffloadKind::{self, Cuda, Hip, OpenMp};
+use crate::prelude::*;
+use crate::session::Cx;
+use crate::trace::{Causes, Fact};
+use crate::triple::{Cpu, Triple};
+use crate::{Change, path};
+use alloc::rc::Rc;
+
+const TARGETS: &str = "--offload-targets=";
+const NVPTX: &str = "nvptx64-nvidia-cuda";
+const AMDGCN: &str = "amdgcn-amd-amdhsa";
+const AMD_SPIRV: &str = "spirv64-amd-amdhsa";
+
+/// Makes the device toolchains. Releases that tie each arch to its triple rewrite `options`.
+pub(crate) fn create(
+    cx: Cx,
+    options: &mut Options,
+    host: Rc<Toolchain>,
+    mut languages: impl Iterator<Item = FileType> + Clone,
+) -> Result<Toolchains, Stop> {
+    let mut toolchains = Toolchains::new(host);
+    let is_cuda = languages.clone().any(FileType::is_cuda);
+    let is_hip =
+        languages.any(FileType::is_hip) || cx.given("--hip-link") || cx.given("--hipstdpar");
+    if cx.enabled("-foffload-via-llvm", "-fno-offload-via-llvm", false) {
+        return Err(cx.refuse("-foffload-via-llvm"));
+    }
+    if cx.has(Change::SyclInDriver) && cx.enabled("-fsycl", "-fno-sycl", false) {
+        return Err(cx.refuse("SYCL"));
+    }
+    if cx.has(Change::ArchesChooseToolchains) {
+        toolchains.add_by_arch(cx, options, is_cuda, is_hip)?;
+    } else {
+        toolchains.add_by_language(cx.with(options), is_cuda, is_hip)?;
+    }
+    Ok(toolchains)
+}
+
+/// `nvptx64` and `amdgcn` stand for their usual triples.
+pub(super) fn complete_gpu_triple(_cx: Cx, text: &str) -> Triple {
+    let triple = Triple::new(text);
+    match triple.cpu {
+        Cpu::Nvptx | Cpu::Nvptx64 if triple.lacks_vendor_or_os() => {
+            Triple::new(&format!("{}-nvidia-cuda", triple.arch_name()))
+        }
+        Cpu::Amdgcn if triple.lacks_vendor_or_os() => Triple::new(AMDGCN),
+        _ => triple,
+    }
+}
+
+fn uses_openmp(cx: Cx) -> bool {
+    cx.last(["-fopenmp", "-fopenmp=", "-fno-openmp"]).is_some_and(|opt| !opt.is("-fno-openmp"))
+}
+
+fn require_offloading_runtime(cx: Cx) -> bool {
+    let runtime = cx.last("-fopenmp=").filter(|opt| !matches!(opt.value(), "libomp" | "libiomp5"));
+    if let Some(opt) = runtime {
+        if opt.value() != "libgomp" {
+            cx.unsupported_argument(opt, opt.value());
+        }
+        report_no_runtime(cx);
+    }
+    runtime.is_none()
+}
+
+fn report_no_runtime(cx: Cx) {
+    cx.error(
+        "'-fopenmp-targets' must be used in conjunction with a '-fopenmp' option compatible with \
+         offloading; e.g., '-fopenmp=libomp' or '-fopenmp=libiomp5'",
+    );
+}
+
+fn report_no_triple(cx: Cx, arch: &str) {
+    let stop = if cx.has(Change::DeductionErrorHasFullStop) { "." } else { "" };
+    cx.error(format!(
+        "failed to deduce triple for target architecture '{arch}'; specify the triple using \
+         '-fopenmp-targets' and '-Xopenmp-target' instead{stop}"
+    ));
+}
+
+fn named_targets(opts: &[&crate::options::Opt]) -> Vec<Fact<String>> {
+    let each = opts.iter().flat_map(|opt| {
+        opt.values.iter().map(|name| Fact { value: name.clone(), causes: opt.causes.clone() })
+    });
+    each.collect()
+}
+
+impl Toolchains {
+    fn make(
+        &self,
+        cx: Cx,
+        kind: OffloadKind,
+        triple: Triple,
+        causes: Causes,
+    ) -> Result<Rc<Toolchain>, Stop> {
+        let family = match (triple.cpu, triple.os(), kind) {
+            _ if self.host.family != Family::Linux => {
+                return Err(cx.refuse(format!("offloading from the target {}", self.host.triple)));
+            }
+            (Cpu::Nvptx64 | Cpu::Nvptx, "cuda", Cuda | OpenMp) => Family::Cuda,
+            (Cpu::Amdgcn | Cpu::Spirv64, "amdhsa", Hip) => Family::Hip,
+            (Cpu::Amdgcn, "amdhsa", OpenMp) => Family::AmdOpenMp,
+            (.., OpenMp) if triple == self.host.triple => return Ok(self.host.clone()),
+            (.., OpenMp) if select::is_modelled_linux(&triple) => {
+                return Ok(Toolchain::new(cx, Family::Linux, triple, causes, None));
+            }
+            _ => return Err(cx.refuse(format!("the offload target {triple}"))),
+        };
+        Ok(Toolchain::new(cx, family, triple, causes, Some(self.host.clone())))
+    }
+
+    fn add(
+        &mut self,
+        cx: Cx,
+        kind: OffloadKind,
+        triple: Triple,
+        causes: Causes,
+    ) -> Result<(), Stop> {
+        let toolchain = self.make(cx, kind, triple, causes)?;
+        let chooses_now = cx.has(Change::ArchesChosenWithToolchain)
+            && (kind != Hip
+                || cx.enabled("--offload-new-driver", "--no-offload-new-driver", false));
+        if chooses_now {
+            let arches = self.choose_arches(cx, kind, &toolchain, Mode::Build);
+            self.known_arches.push((toolchain.clone(), arches));
+        }
+        self.devices.push((kind, toolchain));
+        Ok(())
+    }
+
+    /// Adds a toolchain for each named triple, unless an earlier one means the same.
+    fn add_named(
+        &mut self,
+        cx: Cx,
+        kind: OffloadKind,
+        mut names: Vec<Fact<String>>,
+    ) -> Result<(), Stop> {
+        if cx.has(Change::OffloadTargetsSorted) {
+            names.sort_by(|a, b| a.value.cmp(&b.value));
+        }
+        let by_arch = cx.has(Change::ArchesChooseToolchains);
+        let completes_early = cx.has(Change::OffloadTargetsCompleted);
+        let mut seen = alloc::collections::BTreeMap::<Triple, String>::new();
+        for Fact { value: mut name, causes } in names {
+            if by_arch && kind == OpenMp && !require_offloading_runtime(cx) {
+                break;
+            }
+            let triple = if kind == OpenMp || completes_early {
+                complete_gpu_triple(cx, &name)
+            } else {
+                Triple::new(&name)
+            };
+            if completes_early {
+                name = triple.to_string();
+            }
+            let is_unknown = triple.cpu == Cpu::Unknown;
+            if is_unknown && by_arch {
+                cx.error(format!("invalid or unsupported offload target: '{triple}'"));
+            } else if let Some(earlier) = seen.get(&triple.normalized()) {
+                let message = format!(
+                    "OpenMP offloading target '{name}' is similar to target '{earlier}' already specified; will be ignored"
+                );
+                cx.warn("openmp-target", message);
+            } else if is_unknown {
+                cx.error(format!("OpenMP target is invalid: '{name}'"));
+                seen.insert(triple.normalized(), name);
+            } else if seen.len() >= MOST_TARGETS {
+                return Err(
+                    cx.refuse(format!("a command with more than {MOST_TARGETS} offload targets"))
+                );
+            } else {
+                seen.insert(triple.normalized(), name);
+                self.add(cx, kind, triple, causes)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// One model for the command; its triples are named, or follow from the arches.
+    fn add_by_arch(
+        &mut self,
+        cx: Cx,
+        options: &mut Options,
+        is_cuda: bool,
+        is_hip: bool,
+    ) -> Result<(), Stop> {
+        let is_openmp =
+            uses_openmp(cx) && (cx.given(TARGETS) || cx.given(ADD) && !is_cuda && !is_hip);
+        let models = [(is_cuda, Cuda, "CUDA"), (is_hip, Hip, "HIP"), (is_openmp, OpenMp, "OPENMP")];
+        let mut models = models.into_iter().filter(|model| model.0);
+        let model = models.next();
+        if let (Some((.., first)), Some((.., second))) = (model, models.next()) {
+            cx.error(format!("mixed {first} and {second} offloading compilation is not supported"));
+            return Ok(());
+        }
+        self.check_cuid(cx, is_cuda || is_hip);
+        let named = named_targets(&cx.matching(TARGETS));
+        if let Some(empty) = cx.last(TARGETS).filter(|_| named.is_empty()) {
+            warn_empty_value(&cx, empty);
+        }
+        let Some((_, kind, _)) = model else { return Ok(()) };
+        let triples = if cx.given(TARGETS) { named } else { triples_of_arches(cx, options, kind) };
+        self.add_named(cx.with(options), kind, triples)
+    }
+
+    /// One toolchain for CUDA or HIP, and beside it those that OpenMP asks for.
+    fn add_by_language(&mut self, cx: Cx, is_cuda: bool, is_hip: bool) -> Result<(), Stop> {
+        if is_cuda && is_hip {
+            cx.error("mixed CUDA and HIP compilation is not supported");
+            return Ok(());
+        }
+        if (is_cuda || is_hip) && cx.options.contains("--offload=") {
+            return Err(cx.refuse("--offload="));
+        }
+        if is_cuda {
+            self.add(cx, Cuda, Triple::new(NVPTX), Causes::default())?;
+        } else if is_hip {
+            let Some(triple) = hip_triple(cx) else { return Ok(()) };
+            self.add(cx, Hip, Triple::new(triple.value), triple.causes)?;
+        }
+        self.check_cuid(cx, (is_cuda || is_hip) && cx.has(Change::CuidForEveryDriver));
+
+        let deduces = cx.has(Change::OpenMpTargetsFromArches);
+        let is_openmp = (deduces || cx.options.contains(TARGETS))
+            && uses_openmp(cx)
+            && (cx.given(TARGETS) || cx.given(ADD));
+        match cx.last(TARGETS) {
+            Some(empty) if empty.values.is_empty() && (is_openmp || !deduces) => {
+                warn_empty_value(&cx, empty)
+            }
+            Some(_) if !is_openmp => report_no_runtime(cx),
+            _ if !is_openmp || !require_offloading_runtime(cx) => {}
+            Some(targets) => self.add_named(cx, OpenMp, named_targets(&[targets]))?,
+            None if is_cuda || is_hip => {}
+            None => self.add_deduced(cx)?,
+        }
+        Ok(())
+    }
+
+    /// OpenMP with arches alone: each vendor's toolchain takes the arches that it knows.
+    fn add_deduced(&mut self, cx: Cx) -> Result<(), Stop> {
+        let asks_each = cx.has(Change::ArchesChosenWithToolchain);
+        let is_known =
+            |name: &str| matches!(arches::vendor(cx, name), Some(Vendor::Nvidia | Vendor::Amd));
+        if cx.options.contains("--offload=")
+            || cx.values(ADD).iter().any(|list| list.contains(SPIRV))
+        {
+            return Err(cx.refuse("OpenMP offloading to SPIR-V or with --offload="));
+        }
+        let is_stray =
+            |name: &&str| asks_each && !is_known(name) && !name.eq_ignore_ascii_case("native");
+        if let Some(stray) = cx.values(ADD).into_iter().find(is_stray) {
+            report_no_triple(cx, stray);
+            return Ok(());
+        }
+        let mut vendors = [(NVPTX, Vendor::Nvidia), (AMDGCN, Vendor::Amd)];
+        if asks_each {
+            vendors.reverse();
+        }
+        let (mut candidates, mut all) = (Vec::new(), Vec::new());
+        for (triple, vendor) in vendors {
+            let causes = cx.fact(|| cx.values(ADD)).causes;
+            let toolchain = self.make(cx, OpenMp, Triple::new(triple), causes)?;
+            all.extend(self.choose_arches(cx, OpenMp, &toolchain, Mode::Deduce));
+            candidates.push((toolchain, vendor));
+        }
+        let all = ArchSet::reordered(cx, all);
+        let stray = all.iter().map(|arch| arch.value.as_str()).find(|name| !is_known(name));
+        if let Some(stray) = stray.or(all.is_empty().then_some("native")) {
+            report_no_triple(cx, stray);
+            return Ok(());
+        }
+        candidates.sort_by_key(|candidate| candidate.1 != Vendor::Amd);
+        for (toolchain, vendor) in candidates {
+            let own = all.iter().filter(|arch| arches::vendor(cx, &arch.value) == Some(vendor));
+            let own = ArchSet::reordered(cx, own.cloned());
+            if !own.is_empty() {
+                self.known_arches.push((toolchain.clone(), own));
+                self.devices.push((OpenMp, toolchain));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_cuid(&mut self, cx: Cx, gives_ids: bool) {
+        self.gives_unit_ids = gives_ids;
+        if gives_ids {
+            check_cuid_options(cx);
+        }
+    }
+}
+
+/// Each target needs a toolchain, with its own search for GCC.
+const MOST_TARGETS: usize = 64;
+
+/// Claims the options for the compilation unit ID; false if they name no method.
+pub(crate) fn check_cuid_options(cx: Cx) -> bool {
+    cx.claim("-cuid=");
+    let unknown =
+        cx.last("-fuse-cuid=").filter(|opt| !matches!(opt.value(), "hash" | "random" | "none"));
+    unknown.inspect(|opt| cx.invalid_value(opt, opt.value())).is_none()
+}
+
+fn hip_triple(cx: Cx) -> Option<Fact<&'static str>> {
+    if let Some(targets) = cx.last(TARGETS) {
+        cx.error(format!("unsupported option '{}' for language mode 'HIP'", targets.spelling()));
+        return None;
+    }
+    if crate::arch::find(SPIRV, cx.release).is_none() {
+        return Some(Fact::plain(AMDGCN));
+    }
+    let arches = cx.fact(|| cx.values(ADD));
+    match arches.value[..] {
+        [SPIRV] => Some(arches.with(AMD_SPIRV)),
+        _ if arches.value.contains(&SPIRV) && cx.has(Change::SpirvOnlyAlone) => {
+            cx.error("only one offload target is supported");
+            None
+        }
+        _ => Some(Fact::plain(AMDGCN)),
+    }
+}
+
+/// Replaces the arch flags with one `-Xarch_` for each arch, and gives the triples that they need.
+fn triples_of_arches(cx: Cx, options: &mut Options, kind: OffloadKind) -> Vec<Fact<String>> {
+    let mut set = ArchSet::default();
+    for opt in cx.matching([ADD, REMOVE]) {
+        for name in &opt.values {
+            if opt.is(REMOVE) {
+                set.remove(name, &opt.causes);
+            } else if name == "native" {
+                let gpus = cx.about(&opt.causes, || installed_gpus(cx, kind));
+                gpus.iter().for_each(|gpu| set.insert(gpu, &opt.causes));
+            } else {
+                set.insert(name, &opt.causes);
+            }
+        }
+    }
+    let mut triples: Vec<Fact<String>> = Vec::new();
+    let is_default = set.sorted.is_empty();
+    for arch in set.into_list() {
+        let name = arch.value.as_str();
+        let triple = match (arches::vendor(cx, name), kind) {
+            (Some(Vendor::Nvidia), Cuda | OpenMp) => NVPTX,
+            (Some(Vendor::Amd), Hip | OpenMp) if name == SPIRV => AMD_SPIRV,
+            (Some(Vendor::Amd), Hip | OpenMp) => AMDGCN,
+            (Some(_), OpenMp) => {
+                cx.not_modelled(format!("OpenMP offloading to {name}"));
+                continue;
+            }
+            _ => {
+                cx.about(&arch.causes, || match kind {
+                    Cuda => arches::report_unsupported(cx, "CUDA", name),
+                    Hip => arches::report_unsupported(cx, "HIP", name),
+                    OpenMp => report_no_triple(cx, name),
+                });
+                return Vec::new();
+            }
+        };
+        let flag = format!("{ADD}{name}");
+        let tied = cx.make("-Xarch_", &[Triple::new(triple).arch_name(), &flag], &arch.causes);
+        tied.claim();
+        options.push(tied);
+        if !triples.iter().any(|known| known.value == triple) {
+            let decides = kind == OpenMp || name == SPIRV;
+            triples.push(if decides {
+                arch.with(triple.into())
+            } else {
+                Fact::plain(triple.into())
+            });
+        }
+    }
+    if is_default && kind != OpenMp {
+        triples.push(Fact::plain(if kind == Cuda { NVPTX } else { AMDGCN }.into()));
+    }
+    cx.claim([ADD, REMOVE]);
+    options.remove([ADD, REMOVE]);
+    triples
+}
+
+/// What `offload-arch`, beside clang, reports for this model.
+fn installed_gpus(cx: Cx, kind: OffloadKind) -> Vec<String> {
+    let tool = cx.value("--offload-arch-tool=").unwrap_or("offload-arch");
+    if tool != "offload-arch" {
+        cx.not_modelled(format!("running {tool} to list GPUs"));
+    }
+    if !cx.is_executable(&path::join(&[&cx.driver.dir, tool])) {
+        cx.error("unable to execute command: offload-arch");
+        return Vec::new();
+    }
+    let prefix = match kind {
+        Cuda => "sm_",
+        Hip => "gfx",
+        OpenMp => "",
+    };
+    let gpus: Vec<String> =
+        cx.machine.gpus().iter().filter(|gpu| gpu.starts_with(prefix)).cloned().collect();
+    if gpus.is_empty() {
+        arches::report_undetermined(cx, kind.name(), "No GPU detected in the system");
+    }
+    gpus
+}

@@ -1,0 +1,86 @@
+//! Whether host and device code are left as bitcode for link-time optimisation.
+
+use super::{Family, Toolchain};
+use crate::Change;
+use crate::plan::OffloadKind;
+use crate::session::{Cx, Lto};
+use crate::trace::Fact;
+
+const HOST: [&str; 2] = ["-flto=", "-fno-lto"];
+const DEVICE: [&str; 2] = ["-foffload-lto=", "-fno-offload-lto"];
+
+/// What the command asks for, on the host and on devices.
+pub(crate) fn requested(cx: Cx) -> (Fact<Lto>, Fact<Lto>) {
+    let host = cx.fact(|| switch(cx, HOST));
+    (host, cx.fact(|| for_devices(cx)))
+}
+
+fn for_devices(cx: Cx) -> Lto {
+    let lto = switch(cx, DEVICE);
+    let jit = ["-fopenmp-target-jit", "-fno-openmp-target-jit"];
+    if !cx.has(Change::LtoModePerToolchain) {
+        cx.claim(jit);
+    }
+    if !cx.peek_enabled(jit[0], jit[1], false) {
+        return lto;
+    }
+    if let Some(opt) = cx.peek(DEVICE).filter(|_| lto != Lto::Full) {
+        let message =
+            format!("the combination of '{}' and '{}' is incompatible", opt.spelling(), jit[0]);
+        report(cx, &message);
+    }
+    Lto::Full
+}
+
+fn switch(cx: Cx, [on, off]: [&str; 2]) -> Lto {
+    let per_toolchain = cx.uncited(|| cx.has(Change::LtoModePerToolchain));
+    if !per_toolchain {
+        cx.claim([on, off]);
+    }
+    let Some(opt) = cx.peek([on, off]).filter(|opt| opt.is(on)) else { return Lto::Off };
+    match opt.value() {
+        "full" => return Lto::Full,
+        "thin" => return Lto::Thin,
+        "none" if per_toolchain => {}
+        _ if per_toolchain => cx.not_modelled(format!("the repeated error about {}", opt.text())),
+        other => cx.unsupported_argument(opt, other),
+    }
+    Lto::Off
+}
+
+fn report(cx: Cx, message: &str) {
+    cx.error(message);
+    if cx.has(Change::LtoModePerToolchain) {
+        cx.not_modelled("how often clang repeats the error about LTO and JIT");
+    }
+}
+
+impl Toolchain {
+    /// The LTO mode of this toolchain's host work, or of its work as a device.
+    pub fn lto(&self, cx: Cx, device: Option<OffloadKind>) -> Lto {
+        let keys = if device.is_some() { DEVICE } else { HOST };
+        if !cx.uncited(|| cx.has(Change::LtoModePerToolchain)) {
+            return *device.map_or(&cx.driver.lto, |_| &cx.driver.offload_lto).get(cx);
+        }
+        let is_amd_device = matches!(self.family, Family::Hip | Family::AmdOpenMp);
+        let is_amdgcn = self.triple.is_amdgcn();
+        if is_amdgcn
+            && *cx.driver.device_only.get(cx)
+            && !cx.enabled("-fgpu-rdc", "-fno-gpu-rdc", false)
+            && !cx.given(DEVICE[0])
+        {
+            return Lto::Off;
+        }
+        if device.is_some() && cx.enabled("-fopenmp-target-jit", "-fno-openmp-target-jit", false) {
+            cx.claim(keys);
+            return Lto::Full;
+        }
+        if cx.given(keys) {
+            switch(cx, keys)
+        } else if is_amd_device && cx.has(Change::LtoModePerToolchain) {
+            Lto::Full
+        } else {
+            Lto::Off
+        }
+    }
+}

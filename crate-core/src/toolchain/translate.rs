@@ -1,0 +1,151 @@
+//! Each job's own view of the options, by toolchain, arch and offloading model.
+
+use super::{Toolchain, Toolchains, devices};
+use crate::Change;
+use crate::options::{Attribute, Opt, Options, parse};
+use crate::plan::OffloadKind;
+use crate::prelude::*;
+use crate::session::Cx;
+use crate::trace::Fact;
+use alloc::collections::BTreeMap;
+use alloc::rc::Rc;
+use core::cell::RefCell;
+
+type Key = (*const Toolchain, String, Option<OffloadKind>);
+
+/// Each translation is made once, so that its errors are reported once.
+#[derive(Default)]
+pub(super) struct Translations(RefCell<BTreeMap<Key, Option<Rc<Options>>>>);
+
+impl Toolchains {
+    /// The options as `toolchain` sees them; none if they are `cx.options` unchanged.
+    pub fn translate(
+        &self,
+        cx: Cx,
+        toolchain: &Toolchain,
+        arch: Option<&Fact<String>>,
+        device: Option<OffloadKind>,
+    ) -> Option<Rc<Options>> {
+        let arch = arch.filter(|arch| !arch.value.is_empty());
+        let key = (
+            &raw const *toolchain,
+            arch.map(|arch| arch.value.clone()).unwrap_or_default(),
+            device,
+        );
+        if let Some(known) = self.translations.0.borrow().get(&key) {
+            return known.clone();
+        }
+        let mut options = None;
+        if device == Some(OffloadKind::OpenMp) {
+            options = Some(for_openmp_target(cx, toolchain, toolchain.triple == self.host.triple));
+        }
+        let so_far = cx.with(options.as_ref().unwrap_or(cx.options));
+        options = for_arch(so_far, toolchain, &key.1, device).or(options);
+        let so_far = cx.with(options.as_ref().unwrap_or(cx.options));
+        let options = toolchain.translate(so_far, arch, device).or(options).map(Rc::new);
+        self.translations.0.borrow_mut().insert(key, options.clone());
+        options
+    }
+}
+
+/// Drops the host's `-m` options and unwraps `-Xopenmp-target`.
+fn for_openmp_target(cx: Cx, toolchain: &Toolchain, is_like_host: bool) -> Options {
+    let reaches_device = |opt: &Opt| {
+        is_like_host
+            || opt.is("-mcode-object-version=") && cx.has(Change::OpenMpKeepsCodeObjectVersion)
+            || opt.is("-mlinker-version=") && cx.has(Change::OpenMpKeepsLinkerVersion)
+    };
+    let translate = |opt: &Opt| match opt.key() {
+        "-Xopenmp-target=" if !is_for(cx, opt, toolchain) => None,
+        "-Xopenmp-target=" | "-Xopenmp-target" => cx.about(&opt.causes, || unwrap_openmp(cx, opt)),
+        _ => (!opt.is("m_Group") || reaches_device(opt)).then(|| opt.clone()),
+    };
+    cx.options.iter().filter_map(translate).collect()
+}
+
+/// Whether `-Xopenmp-target=TRIPLE` names this toolchain.
+pub(super) fn is_for(cx: Cx, opt: &Opt, toolchain: &Toolchain) -> bool {
+    devices::complete_gpu_triple(cx, opt.value()) == toolchain.triple
+}
+
+fn unwrap_openmp(cx: Cx, opt: &Opt) -> Option<Opt> {
+    let Some(inner) = carried(cx, opt) else {
+        if !opt.is_claimed() || !cx.has(Change::XarchByTripleName) {
+            let problem = "options requiring arguments are unsupported";
+            cx.error(format!("invalid -Xopenmp-target argument: '{}', {problem}", opt.text()));
+        }
+        return None;
+    };
+    if opt.is("-Xopenmp-target") && cx.values("--offload-targets=").len() != 1 {
+        cx.error("cannot deduce implicit triple value for -Xopenmp-target, specify triple using -Xopenmp-target=<triple>");
+        return None;
+    }
+    Some(inner)
+}
+
+/// The option in the last word of `wrapper`, unless it wants further words.
+pub(super) fn carried(cx: Cx, wrapper: &Opt) -> Option<Opt> {
+    let inner = parse::single(wrapper.values.last()?, cx.release)?;
+    cx.require_covered(&inner);
+    if inner.is("<unknown>") {
+        cx.not_modelled(format!("an unknown option inside {}", wrapper.text()));
+    }
+    Some(inner.derived_from(wrapper))
+}
+
+/// Unwraps the `-Xarch_` options that are meant for this job, and drops the others.
+fn for_arch(
+    cx: Cx,
+    toolchain: &Toolchain,
+    arch: &str,
+    device: Option<OffloadKind>,
+) -> Option<Options> {
+    if !cx.options.contains(["-Xarch_device", "-Xarch_host", "-Xarch_"]) {
+        return None;
+    }
+    let by_triple = cx.has(Change::XarchByTripleName);
+    let is_device =
+        device.is_some_and(|kind| kind != OffloadKind::OpenMp || cx.has(Change::XarchForOpenMp));
+    let mut options = Options::default();
+    for opt in cx.options.iter() {
+        let applies = match opt.key() {
+            "-Xarch_device" => is_device,
+            "-Xarch_host" => !is_device,
+            "-Xarch_" if is_device || by_triple => {
+                by_triple && opt.value() == toolchain.triple.arch_name()
+                    || !arch.is_empty() && opt.value() == arch
+            }
+            _ => {
+                options.push(opt.clone());
+                continue;
+            }
+        };
+        if applies {
+            cx.about(&opt.causes, || unwrap_xarch(cx, opt, &mut options));
+        }
+    }
+    Some(options)
+}
+
+fn unwrap_xarch(cx: Cx, opt: &Opt, options: &mut Options) {
+    let is_modern = cx.has(Change::XarchByTripleName);
+    if is_modern {
+        opt.claim();
+    }
+    let problem = match carried(cx, opt) {
+        None => "options requiring arguments are unsupported",
+        Some(inner) if inner.has(Attribute::NoXarch) => {
+            "not all driver options can be forwared via Xarch argument"
+        }
+        Some(inner) => {
+            for value in
+                inner.values.iter().filter(|_| is_modern && inner.has(Attribute::LinkerInput))
+            {
+                options.push(cx.make("-Zlinker-input", &[value], &opt.causes).derived_from(&inner));
+            }
+            return options.push(inner);
+        }
+    };
+    cx.error(format!("invalid Xarch argument: '{}', {problem}", opt.text()));
+    options.push(opt.clone());
+}
