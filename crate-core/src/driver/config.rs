@@ -22,10 +22,16 @@ pub(super) struct Configs {
 impl Configs {
     /// Loads every config file, and stops at the first that cannot be used.
     pub fn load(&mut self, cx: Cx, name: &ProgramName, files: &mut Expander) -> Result<(), Stop> {
-        let folder =
-            |option| cx.value(option).filter(|dir| !dir.is_empty()).map(|dir| cx.absolute(dir));
-        self.system_dir = folder("--config-system-dir=").unwrap_or_default();
-        self.user_dir = folder("--config-user-dir=").unwrap_or_default();
+        let folder = |option, default: &Option<String>| {
+            cx.value(option)
+                .or(default.as_deref())
+                .filter(|dir| !dir.is_empty())
+                .map(|dir| cx.absolute(dir))
+        };
+        let vendor = cx.machine.vendor();
+        self.system_dir =
+            folder("--config-system-dir=", &vendor.system_config_dir).unwrap_or_default();
+        self.user_dir = folder("--config-user-dir=", &vendor.user_config_dir).unwrap_or_default();
         if cx.value("--config-user-dir=").is_some_and(|dir| dir.starts_with('~')) {
             cx.not_modelled("a config folder under ~");
         }

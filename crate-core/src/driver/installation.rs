@@ -30,6 +30,9 @@ pub(super) fn locate(session: &Session, program: &str, words: &[Word]) -> Instal
         (false, false) => path::parent(&found).to_owned(),
     };
     let resource_dir = session.fact(|| {
+        if let Some(fixed) = &session.machine.vendor().resource_dir {
+            return fixed.clone();
+        }
         let release = session.release;
         let version = match session.has(Change::ResourceDirByMajorVersion) {
             true => release.to_string(),
@@ -78,7 +81,11 @@ pub(super) fn configure(cx: Cx) -> Installation {
     }
     driver.prefix_dirs = prefix_dirs(cx);
     driver.sysroot = cx.fact(|| {
-        cx.value("--sysroot=").or_else(|| cx.var("CONDA_BUILD_SYSROOT")).unwrap_or_default().into()
+        cx.value("--sysroot=")
+            .or_else(|| cx.var("CONDA_BUILD_SYSROOT"))
+            .or(cx.machine.vendor().sysroot.as_deref())
+            .unwrap_or_default()
+            .into()
     });
     driver.dyld_prefix = text("--dyld-prefix=");
     if cx.options.contains("-resource-dir") {

@@ -124,6 +124,7 @@ fn words(
     for variable in UNMODELLED_VARIABLES.into_iter().filter(|name| session.var(name).is_some()) {
         session.not_modelled(format!("the variable {variable}"));
     }
+    session.machine.vendor().unmodelled.iter().for_each(|what| session.not_modelled(what));
     words.extend(typed);
     Ok(words)
 }

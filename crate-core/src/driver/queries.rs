@@ -11,9 +11,10 @@ fn banner(cx: Cx, host: &Toolchain, configs: &Configs) -> String {
         "posix" => "Thread model: posix",
         _ => "",
     };
+    let upstream = format!("clang version {}", cx.release.version());
     let mut text = format!(
-        "clang version {}\nTarget: {}\n{threads}\nInstalledDir: {}",
-        cx.release.version(),
+        "{}\nTarget: {}\n{threads}\nInstalledDir: {}",
+        cx.machine.vendor().banner.as_ref().unwrap_or(&upstream),
         host.triple,
         cx.driver.installed_dir,
     );
