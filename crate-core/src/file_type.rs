@@ -18,6 +18,8 @@ pub(crate) enum FileType {
     PreprocessedC,
     Cxx,
     PreprocessedCxx,
+    OpenCl,
+    PreprocessedOpenCl,
     Cuda,
     CudaDevice,
     PreprocessedCuda,
@@ -53,11 +55,13 @@ pub(crate) enum FileType {
 use FileType::*;
 
 /// Each type with clang's name for it, the suffix of its files, and whether `-x` can name it.
-const TYPES: [(FileType, &str, &str, bool); 32] = [
+const TYPES: [(FileType, &str, &str, bool); 34] = [
     (C, "c", "c", true),
     (PreprocessedC, "cpp-output", "i", true),
     (Cxx, "c++", "cpp", true),
     (PreprocessedCxx, "c++-cpp-output", "ii", true),
+    (OpenCl, "cl", "cl", true),
+    (PreprocessedOpenCl, "cl-cpp-output", "cli", true),
     (Cuda, "cuda", "cu", true),
     (CudaDevice, "cuda", "cu", false),
     (PreprocessedCuda, "cuda-cpp-output", "cui", true),
@@ -114,6 +118,7 @@ impl FileType {
             "i" => PreprocessedC,
             "C" | "cc" | "CC" | "cp" | "cpp" | "CPP" | "c++" | "C++" | "cxx" | "CXX" => Cxx,
             "ii" => PreprocessedCxx,
+            "cl" => OpenCl,
             "cu" => Cuda,
             "cui" => PreprocessedCuda,
             "hip" => Hip,
@@ -139,6 +144,7 @@ impl FileType {
         Some(match self {
             C => PreprocessedC,
             Cxx => PreprocessedCxx,
+            OpenCl => PreprocessedOpenCl,
             Cuda | CudaDevice => PreprocessedCuda,
             Hip | HipDevice => PreprocessedHip,
             CHeader => PreprocessedCHeader,
@@ -167,6 +173,10 @@ impl FileType {
 
     pub fn is_module(self) -> bool {
         matches!(self, CxxModule | PreprocessedCxxModule)
+    }
+
+    pub fn is_opencl(self) -> bool {
+        matches!(self, OpenCl | PreprocessedOpenCl)
     }
 
     pub fn is_cuda(self) -> bool {

@@ -9,7 +9,7 @@ use crate::trace::Fact;
 use crate::{Change, driver};
 
 /// Extensions and `-x` names of the languages that clang knows and offplan does not model.
-const OTHER_EXTENSIONS: &str = "m M mi mm mii cl cli clcpp clii hlsl iih ifs adb ads rs cir \
+const OTHER_EXTENSIONS: &str = "m M mi mm mii cli clcpp clii hlsl iih ifs adb ads rs cir \
     f F for FOR fpp FPP f90 F90 f95 F95 f03 F03 f08 F08";
 const OTHER_LANGUAGES: &str = "objective-c objc cl hlsl ada f95 java treelang renderscript cir ifs header-unit \
     c++-header-unit c++-system-header c++-user-header c++-std-module api-information dx-container";
@@ -80,6 +80,9 @@ fn file_type(cx: Cx, opt: &Opt, language: &Fact<FileType>) -> Result<FileType, S
         FileType::Nothing => by_name(cx, opt.value())?,
         named => named,
     };
+    if file_type.is_opencl() && !cx.driver.target.value.is_amdgcn() {
+        return Err(cx.refuse("OpenCL, other than for AMDGPU,"));
+    }
     let is_parallel =
         matches!(file_type, FileType::C | FileType::Cxx) && cx.peek("--hipstdpar").is_some();
     Ok(if is_parallel { FileType::Hip } else { file_type })

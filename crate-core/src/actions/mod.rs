@@ -78,6 +78,11 @@ fn uses_new_driver(cx: Cx, kinds: Kinds) -> bool {
     if kinds.contains(OpenMp) && !cx.has(Change::OpenMpHeedsDriverChoice) {
         return true;
     }
+    if !cx.has(Change::OpenMpHeedsDriverChoice)
+        && cx.enabled("-foffload-via-llvm", "-fno-offload-via-llvm", false)
+    {
+        return true;
+    }
     match cx.last(["--offload-new-driver", "--no-offload-new-driver"]) {
         Some(choice) => choice.is("--offload-new-driver"),
         None => {

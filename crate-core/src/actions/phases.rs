@@ -63,6 +63,9 @@ pub(super) fn prepare_link(cx: Cx, options: &mut Options) {
     cx.uncited(|| {
         if cx.given("-emit-llvm") && !may_emit_ir() {
             cx.error("-emit-llvm cannot be used when linking");
+            if cx.driver.target.value.is_spirv() {
+                cx.not_modelled("linking IR for SPIR-V");
+            }
         }
     });
     if cx.has(Change::LinkSetsDumpDir) && !cx.given("-dumpdir") {
@@ -174,6 +177,12 @@ impl Builder<'_> {
         };
         let reason = if cx.given("-emit-llvm") {
             "Optimises the IR and, as -emit-llvm asks, stops short of machine code."
+        } else if amd_rules
+            && side.device.is_none()
+            && self.toolchains.host.triple.is_spirv()
+            && !cx.given("-S")
+        {
+            "SPIR-V is translated from IR at the link, so the backend only optimises."
         } else if amd_rules && is_amd && !emits_spirv && links_as_ir() {
             "AMD device code that is linked later stays IR, since that link works on bitcode."
         } else if emits_spirv && !cx.given("-S") {

@@ -151,6 +151,7 @@ impl Collapser<'_> {
             (Link, Family::Nvptx) => Tool::NvptxLink,
             (Link, Family::Hip) => Tool::HipLink,
             (Link, Family::AmdOpenMp) => Tool::AmdOpenMpLink,
+            (Link, Family::Amdgpu) if self.toolchain.triple.is_spirv() => Tool::HipLink,
             (Link, Family::Amdgpu) => Tool::AmdgpuLink,
             (StaticLib, family) => {
                 if family != Family::Linux {

@@ -20,6 +20,15 @@ const NVPTX: &str = "nvptx64-nvidia-cuda";
 const AMDGCN: &str = "amdgcn-amd-amdhsa";
 const AMD_SPIRV: &str = "spirv64-amd-amdhsa";
 
+/// What the inputs and options say about CUDA and HIP.
+#[derive(Clone, Copy)]
+struct Languages {
+    is_cuda: bool,
+    is_hip: bool,
+    /// They run on LLVM's own offload runtime, and so are built as OpenMP is.
+    via_llvm: bool,
+}
+
 /// Makes the device toolchains. Releases that tie each arch to its triple rewrite `options`.
 pub(crate) fn create(
     cx: Cx,
@@ -31,16 +40,16 @@ pub(crate) fn create(
     let is_cuda = languages.clone().any(FileType::is_cuda);
     let is_hip =
         languages.any(FileType::is_hip) || cx.given("--hip-link") || cx.given("--hipstdpar");
-    if cx.enabled("-foffload-via-llvm", "-fno-offload-via-llvm", false) {
-        return Err(cx.refuse("-foffload-via-llvm"));
-    }
+    // Clang only asks whether either spelling is there, so the negative one switches it on too.
+    let via_llvm = cx.given(["-foffload-via-llvm", "-fno-offload-via-llvm"]);
+    let languages = Languages { is_cuda, is_hip, via_llvm };
     if cx.has(Change::SyclInDriver) && cx.enabled("-fsycl", "-fno-sycl", false) {
         return Err(cx.refuse("SYCL"));
     }
     if cx.has(Change::ArchesChooseToolchains) {
-        toolchains.add_by_arch(cx, options, is_cuda, is_hip)?;
+        toolchains.add_by_arch(cx, options, languages)?;
     } else {
-        toolchains.add_by_language(cx.with(options), is_cuda, is_hip)?;
+        toolchains.add_by_language(cx.with(options), languages)?;
     }
     Ok(toolchains)
 }
@@ -103,7 +112,7 @@ impl Toolchains {
         causes: Causes,
     ) -> Result<Rc<Toolchain>, Stop> {
         let family = match (triple.cpu, triple.os(), kind) {
-            _ if self.host.family != Family::Linux => {
+            _ if self.host.family != Family::Linux && !self.host.triple.is_nvptx() => {
                 return Err(cx.refuse(format!("offloading from the target {}", self.host.triple)));
             }
             (Cpu::Nvptx64 | Cpu::Nvptx, "cuda", Cuda | OpenMp) => Family::Cuda,
@@ -190,11 +199,12 @@ impl Toolchains {
         &mut self,
         cx: Cx,
         options: &mut Options,
-        is_cuda: bool,
-        is_hip: bool,
+        languages: Languages,
     ) -> Result<(), Stop> {
-        let is_openmp =
-            uses_openmp(cx) && (cx.given(TARGETS) || cx.given(ADD) && !is_cuda && !is_hip);
+        let (is_cuda, is_hip) =
+            (languages.is_cuda && !languages.via_llvm, languages.is_hip && !languages.via_llvm);
+        let is_openmp = languages.via_llvm
+            || uses_openmp(cx) && (cx.given(TARGETS) || cx.given(ADD) && !is_cuda && !is_hip);
         let models = [(is_cuda, Cuda, "CUDA"), (is_hip, Hip, "HIP"), (is_openmp, OpenMp, "OPENMP")];
         let mut models = models.into_iter().filter(|model| model.0);
         let model = models.next();
@@ -213,7 +223,8 @@ impl Toolchains {
     }
 
     /// One toolchain for CUDA or HIP, and beside it those that OpenMP asks for.
-    fn add_by_language(&mut self, cx: Cx, is_cuda: bool, is_hip: bool) -> Result<(), Stop> {
+    fn add_by_language(&mut self, cx: Cx, languages: Languages) -> Result<(), Stop> {
+        let Languages { is_cuda, is_hip, via_llvm } = languages;
         if is_cuda && is_hip {
             cx.error("mixed CUDA and HIP compilation is not supported");
             return Ok(());
@@ -221,18 +232,19 @@ impl Toolchains {
         if (is_cuda || is_hip) && cx.options.contains("--offload=") {
             return Err(cx.refuse("--offload="));
         }
-        if is_cuda {
+        if is_cuda && !via_llvm {
             self.add(cx, Cuda, Triple::new(NVPTX), Causes::default())?;
-        } else if is_hip {
+        } else if is_hip && !via_llvm {
             let Some(triple) = hip_triple(cx) else { return Ok(()) };
             self.add(cx, Hip, Triple::new(triple.value), triple.causes)?;
         }
         self.check_cuid(cx, (is_cuda || is_hip) && cx.has(Change::CuidForEveryDriver));
 
         let deduces = cx.has(Change::OpenMpTargetsFromArches);
-        let is_openmp = (deduces || cx.options.contains(TARGETS))
-            && uses_openmp(cx)
-            && (cx.given(TARGETS) || cx.given(ADD));
+        let is_openmp = (is_cuda || is_hip) && via_llvm
+            || (deduces || cx.options.contains(TARGETS))
+                && uses_openmp(cx)
+                && (cx.given(TARGETS) || cx.given(ADD));
         match cx.last(TARGETS) {
             Some(empty) if empty.values.is_empty() && (is_openmp || !deduces) => {
                 warn_empty_value(&cx, empty)
@@ -240,7 +252,7 @@ impl Toolchains {
             Some(_) if !is_openmp => report_no_runtime(cx),
             _ if !is_openmp || !require_offloading_runtime(cx) => {}
             Some(targets) => self.add_named(cx, OpenMp, named_targets(&[targets]))?,
-            None if is_cuda || is_hip => {}
+            None if (is_cuda || is_hip) && !via_llvm || !cx.given(ADD) => {}
             None => self.add_deduced(cx)?,
         }
         Ok(())
@@ -389,20 +401,23 @@ fn triples_of_arches(cx: Cx, options: &mut Options, kind: OffloadKind) -> Vec<Fa
 /// What `offload-arch`, beside clang, reports for this model.
 fn installed_gpus(cx: Cx, kind: OffloadKind) -> Vec<String> {
     let tool = cx.value("--offload-arch-tool=").unwrap_or("offload-arch");
-    if tool != "offload-arch" {
-        cx.not_modelled(format!("running {tool} to list GPUs"));
-    }
-    if !cx.is_executable(&path::join(&[&cx.driver.dir, tool])) {
-        cx.error("unable to execute command: offload-arch");
-        return Vec::new();
-    }
-    let prefix = match kind {
-        Cuda => "sm_",
-        Hip => "gfx",
-        OpenMp => "",
+    let program =
+        if tool.contains('/') { tool.to_owned() } else { path::join(&[&cx.driver.dir, tool]) };
+    let vendor = match (path::file_name(tool), kind) {
+        _ if !tool.contains('/') && !cx.is_executable(&program) => {
+            cx.error("unable to execute command: offload-arch");
+            return Vec::new();
+        }
+        (name, _) if !cx.is_executable(&program) || !name.ends_with("-arch") => {
+            cx.not_modelled(format!("running {tool} to list GPUs"));
+            return Vec::new();
+        }
+        (_, Cuda) | ("nvptx-arch", OpenMp) => "sm_",
+        (_, Hip) | ("amdgpu-arch", OpenMp) => "gfx",
+        (_, OpenMp) => "",
     };
     let gpus: Vec<String> =
-        cx.machine.gpus().iter().filter(|gpu| gpu.starts_with(prefix)).cloned().collect();
+        cx.machine.gpus().iter().filter(|gpu| gpu.starts_with(vendor)).cloned().collect();
     if gpus.is_empty() {
         arches::report_undetermined(cx, kind.name(), "No GPU detected in the system");
     }

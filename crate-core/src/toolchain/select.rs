@@ -41,8 +41,9 @@ pub(crate) fn host(cx: Cx) -> Result<Rc<Toolchain>, Stop> {
     let triple = cx.fact(|| host_triple(cx));
     let family = match (triple.value.cpu, triple.value.os()) {
         _ if is_modelled_linux(&triple.value) => Family::Linux,
-        (Cpu::Nvptx64, "cuda") if cx.has(Change::NvptxAsOwnTarget) => Family::Nvptx,
-        (Cpu::Amdgcn, "amdhsa") => Family::Amdgpu,
+        (Cpu::Nvptx64 | Cpu::Nvptx, "cuda") if cx.has(Change::NvptxAsOwnTarget) => Family::Nvptx,
+        (Cpu::Amdgcn, "amdhsa" | "amdpal" | "mesa3d") => Family::Amdgpu,
+        (Cpu::Spirv64, "amdhsa") if cx.has(Change::AmdSpirvAsOwnTarget) => Family::Amdgpu,
         _ => return Err(cx.refuse(format!("the target {}", triple.value))),
     };
     Ok(Toolchain::new(cx, family, triple.value, triple.causes, None))

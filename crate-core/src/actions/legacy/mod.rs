@@ -147,6 +147,12 @@ impl Devices {
         if toolchains.devices.iter().any(|device| device.0 != kind) {
             cx.not_modelled("OpenMP offloading beside CUDA in the legacy driver");
         }
+        if kind != OpenMp && toolchains.host.triple.is_gpu() {
+            let processor = toolchains.host.triple.arch_name();
+            return Err(
+                cx.fail(format!("unsupported architecture '{processor}' for host compilation"))
+            );
+        }
         let lane = |toolchain: &alloc::rc::Rc<crate::toolchain::Toolchain>, arch| Target {
             toolchain: toolchain.clone(),
             arch,

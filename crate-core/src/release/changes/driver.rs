@@ -80,4 +80,5 @@ changes! {
     ModuleOutputErrorSaysCannot: [20..] "The error about -fmodule-output with several arches says cannot instead of can't.";
     CyanNotes: [18..] "With colours on, notes are cyan instead of black.";
     BadArgumentErrorSpellsOption: [17..] "The error about an unsupported argument gives the option with its dashes.";
+    AmdSpirvAsOwnTarget: [22..] "spirv64-amd-amdhsa can be a command's own target, compiled to bitcode and translated at the link.";
 }
