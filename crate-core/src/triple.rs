@@ -104,6 +104,10 @@ impl Triple {
         self.part(1)
     }
 
+    pub fn has_known_vendor(&self) -> bool {
+        fits(1, self.vendor())
+    }
+
     pub fn os(&self) -> &str {
         self.part(2)
     }

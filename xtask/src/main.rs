@@ -23,6 +23,7 @@ usage: cargo xtask TASK
 These ask real clang releases, which they install with micromamba:
 
   options               regenerate the option table
+  aarch64               regenerate the table of AArch64 processors and their features
   record [TOPIC...]     store clang's answers to new cases; to all of them with --again
   witness               find and record a case for each named change that has none
   compare [FLAGS]       score offplan beside real clang; --help lists the flags

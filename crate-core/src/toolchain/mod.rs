@@ -16,6 +16,7 @@ use crate::session::Cx;
 use crate::trace::Causes;
 use crate::triple::Triple;
 use alloc::rc::Rc;
+pub(crate) use paths::RuntimeFile;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Family {

@@ -1,5 +1,6 @@
 //! The tasks that set the planner beside real clang.
 
+mod aarch64;
 mod bench;
 mod clang;
 mod compare;
@@ -19,6 +20,7 @@ use std::fs;
 pub fn run(task: &str, args: &[String]) -> Result<()> {
     match (task, args) {
         ("record", _) => record::run(args),
+        ("aarch64", []) => aarch64::regenerate(),
         ("witness", []) => witness::run(),
         ("real-build", []) => real_build::run(),
         ("bench", _) => bench::run(args),

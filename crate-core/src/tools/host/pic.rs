@@ -1,0 +1,84 @@
+//! Position-independent code.
+
+use super::sanitizers::Sanitizers;
+use crate::Change;
+use crate::session::Cx;
+use crate::toolchain::{Family, Toolchain};
+use crate::trace::Fact;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pic {
+    /// 0 for code that is not position-independent.
+    pub level: u8,
+    pub is_pie: bool,
+    pub relocation_model: &'static str,
+}
+
+const SWITCHES: [&str; 8] =
+    ["-fPIC", "-fpic", "-fPIE", "-fpie", "-fno-PIC", "-fno-pic", "-fno-PIE", "-fno-pie"];
+
+pub(super) fn is_pie_by_default(cx: Cx, toolchain: &Toolchain) -> bool {
+    toolchain.family == Family::Linux
+        && (cx.has(Change::PieByDefault)
+            || toolchain.is_musl()
+            || Sanitizers::parse(cx, toolchain, None).needs_pie(cx, &toolchain.triple))
+}
+
+pub(crate) fn pic(cx: Cx, toolchain: &Toolchain) -> Fact<Pic> {
+    cx.fact(|| {
+        let (mut level, mut is_pie) = requested(cx, toolchain);
+        if cx.given(["-mkernel", "-fapple-kext"]) {
+            (level, is_pie) = (0, false);
+        }
+        if let Some(opt) = cx.last("-mdynamic-no-pic") {
+            cx.unsupported_for_target(opt.spelling(), &toolchain.triple);
+            let level = if is_always_pic(cx, toolchain) { 2 } else { 0 };
+            return Pic { level, is_pie: false, relocation_model: "dynamic-no-pic" };
+        }
+        let embedded = embedded_model(cx, toolchain);
+        if level > 0 && embedded.is_some() {
+            cx.error("embedded and GOT-based position independence are incompatible");
+        }
+        let relocation_model = if level > 0 { "pic" } else { embedded.unwrap_or("static") };
+        Pic { level, is_pie, relocation_model }
+    })
+}
+
+fn is_always_pic(cx: Cx, toolchain: &Toolchain) -> bool {
+    toolchain.is_amd() && cx.has(Change::AmdgpuIsAlwaysPic)
+}
+
+/// The level, and whether the code is for an executable.
+fn requested(cx: Cx, toolchain: &Toolchain) -> (u8, bool) {
+    if is_always_pic(cx, toolchain) {
+        cx.claim(SWITCHES);
+        return (2, false);
+    }
+    let is_pie = cx.fact(|| is_pie_by_default(cx, toolchain));
+    match cx.last(SWITCHES).map(|opt| opt.key()) {
+        Some("-fPIC") => (2, false),
+        Some("-fpic") => (1, false),
+        Some("-fPIE") => (2, true),
+        Some("-fpie") => (1, true),
+        Some(_) => (0, false),
+        None if *is_pie.get(cx) => (2, true),
+        None => (u8::from(toolchain.triple.is_amdgcn()), false),
+    }
+}
+
+/// The models for 32-bit Arm, which clang rejects here and yet passes on.
+fn embedded_model(cx: Cx, toolchain: &Toolchain) -> Option<&'static str> {
+    let models = [["-fropi", "-fno-ropi"], ["-frwpi", "-fno-rwpi"]].map(|[on, off]| {
+        let is_on = cx.enabled(on, off, false);
+        if is_on {
+            cx.unsupported_for_target(on, &toolchain.triple);
+        }
+        is_on
+    });
+    match models {
+        [true, true] => Some("ropi-rwpi"),
+        [true, false] => Some("ropi"),
+        [false, true] => Some("rwpi"),
+        [false, false] => None,
+    }
+}
