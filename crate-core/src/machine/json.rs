@@ -1,6 +1,6 @@
 //! The machine file.
 
-use super::{Entry, Machine, MachineError, Vendor, tree};
+use super::{Entry, MAX_VARIABLE_BYTES, Machine, MachineError, Vendor, tree};
 use crate::prelude::*;
 use crate::text::{json_cause, relax_json};
 use alloc::sync::Arc;
@@ -39,7 +39,15 @@ impl Machine {
         }
         if let Some(vars) = optional("env") {
             for (name, value) in object(vars, "env")? {
-                machine.set_var(name, string(value, &format!("env.{name}"))?);
+                let place = format!("env.{name}");
+                let value = string(value, &place)?;
+                if value.len() > MAX_VARIABLE_BYTES {
+                    return Err(MachineError::new(
+                        &place,
+                        format!("over the limit of {} KiB", MAX_VARIABLE_BYTES >> 10),
+                    ));
+                }
+                machine.set_var(name, value);
             }
         }
         if let Some(gpus) = optional("gpus") {

@@ -10,6 +10,7 @@ mod vendor;
 pub use builtin::Builtin;
 pub use recipe::{Distribution, Recipe, Sdk};
 pub use tree::Entry;
+pub(crate) use tree::MAX_PATH;
 pub use variables::relevant_variables;
 pub use vendor::Vendor;
 
@@ -20,6 +21,8 @@ use alloc::sync::Arc;
 use core::fmt;
 use tree::{DirectoryId, Tree};
 
+/// Linux's limit on one environment variable.
+pub(crate) const MAX_VARIABLE_BYTES: usize = 128 << 10;
 /// No real `PATH` has this many directories.
 const MAX_SEARCHED: usize = 1024;
 

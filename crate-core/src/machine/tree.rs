@@ -7,7 +7,7 @@ use alloc::sync::Arc;
 /// Linux gives up on a path after following this many links.
 const MAX_LINKS: u8 = 40;
 /// Linux's limit on the bytes in a path.
-const MAX_PATH: usize = 4095;
+pub(crate) const MAX_PATH: usize = 4095;
 
 /// What a path holds.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -40,7 +40,7 @@ enum Content {
     /// Host code, and any device code that needs no link.
     Finished,
     Relocatable(DeviceCode),
-    /// The objects in it.
+    /// The objects in it, and the earlier archive that they were added to.
     Archive(Vec<usize>),
 }
 
@@ -80,7 +80,7 @@ impl Products {
         let links = plan.jobs.iter().any(is_link);
         if links {
             let words = plan.options.iter().flat_map(|option| &option.words);
-            let inputs = self.named_by(words, cwd, command.span.start);
+            let inputs = self.named_by(words, cwd, command.horizon());
             let device =
                 if command.origin == Origin::Nvcc { DeviceLink::Vendor } else { device_link(plan) };
             self.links.push(Link {
@@ -111,22 +111,29 @@ impl Products {
             self.named_by(step.words.iter().filter(|word| Some(*word) != output), cwd, position);
         let device = match step.tool {
             Tool::Archiver => {
-                let members = self.objects(&inputs).into_iter().collect();
                 if let Some(archive) = step.words.iter().find(|word| word.ends_with(".a")) {
                     self.archives.insert(file_name(archive).into(), self.all.len());
-                    self.add(archive, cwd, position, Content::Archive(members), None);
+                    self.add(archive, cwd, position, Content::Archive(inputs), None);
                 }
                 return;
             }
             Tool::DeviceLinker => DeviceLink::Vendor,
             Tool::OtherCompiler | Tool::Linker => DeviceLink::None,
         };
-        if !inputs.is_empty() && !step.words.iter().any(|word| word == "-c") {
+        let compiles = step.words.iter().any(|word| word == "-c");
+        if !inputs.is_empty() && !compiles {
             self.links.push(Link { line: step.line, span: step.span.clone(), inputs, device });
         }
-        output
-            .into_iter()
-            .for_each(|output| self.add(output, cwd, position, Content::Finished, None));
+        if let Some(output) = output {
+            // Another compiler's object holds none of clang's device code.
+            self.add(
+                output,
+                cwd,
+                position,
+                Content::Finished,
+                compiles.then(inner::Content::default),
+            );
+        }
     }
 
     fn add(
@@ -165,20 +172,24 @@ impl Products {
         words.filter_map(product).collect()
     }
 
-    /// The objects among products, with those inside archives.
+    /// The products, and all that is inside the archives among them.
     fn objects(&self, products: &[usize]) -> BTreeSet<usize> {
-        let members = |product: &usize| match &self.all[*product].content {
-            Content::Archive(members) => members.clone(),
-            _ => vec![*product],
-        };
-        BTreeSet::from_iter(products).into_iter().flat_map(members).collect()
+        let (mut seen, mut open) = (BTreeSet::new(), products.to_vec());
+        while let Some(product) = open.pop() {
+            if let (true, Content::Archive(members)) =
+                (seen.insert(product), &self.all[product].content)
+            {
+                open.extend(members);
+            }
+        }
+        seen
     }
 
     /// What the earlier commands put into the files that this one names.
     pub(super) fn made_for(&self, command: &Command, cwd: &str) -> Made {
         let mut made = Made::default();
         for word in command.words.iter().skip(1).filter(|word| !word.starts_with('-')) {
-            let product = self.find(word, cwd, command.span.start);
+            let product = self.find(word, cwd, command.horizon());
             if let Some(images) = product.and_then(|product| self.all[product].images.clone()) {
                 made.insert(cwd, word, images);
             }
@@ -193,7 +204,7 @@ impl Products {
         command: &Command,
     ) -> Result<(), MachineError> {
         for word in command.words.iter().skip(1).filter(|word| !word.starts_with('-')) {
-            if let Some(product) = self.find(word, machine.cwd(), command.span.start) {
+            if let Some(product) = self.find(word, machine.cwd(), command.horizon()) {
                 let is_archive = matches!(self.all[product].content, Content::Archive(_));
                 machine.insert(word, Entry::text(if is_archive { "!<arch>\n" } else { "" }))?;
             }
@@ -202,6 +213,9 @@ impl Products {
     }
 
     pub(super) fn advice(&self) -> Vec<Note> {
+        if !self.all.iter().any(|product| matches!(product.content, Content::Relocatable(_))) {
+            return Vec::new();
+        }
         let code = |object: usize| match &self.all[object].content {
             Content::Relocatable(code) => Some((object, code)),
             _ => None,

@@ -1,5 +1,6 @@
 //! A text, and how far it has been read.
 
+use super::MAX_COMMAND_BYTES;
 use super::line::Line;
 use crate::prelude::*;
 
@@ -70,7 +71,11 @@ impl Cursor {
         let rest = Some(self.rest()).filter(|rest| !rest.is_empty())?;
         let length =
             rest.bytes().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(rest.len());
-        let line = Line::without_colours(&rest[..length], self.position());
+        // What is kept of a longer line is enough to have it refused, if it is a command.
+        let kept = (0..=length.min(2 * MAX_COMMAND_BYTES))
+            .rfind(|&end| rest.is_char_boundary(end))
+            .unwrap_or(0);
+        let line = Line::without_colours(&rest[..kept], self.position());
         let end = match &rest.as_bytes()[length..] {
             [b'\r', b'\r', b'\n', ..] => 3,
             [b'\r', b'\n', ..] => 2,

@@ -237,8 +237,9 @@ impl<'a> Lexer<'a> {
             return;
         }
         self.tidied.add(Tidy::Dashes);
-        let name = self.rest().split(char::is_whitespace).next().unwrap_or_default();
-        let double = dashes.chars().count() > 1 || wants_two_dashes(name, dashes == "—");
+        let name: String =
+            self.rest().chars().take_while(|c| !c.is_whitespace()).take(64).collect();
+        let double = dashes.chars().count() > 1 || wants_two_dashes(&name, dashes == "—");
         word.push(if double { "--" } else { "-" }, false);
     }
 

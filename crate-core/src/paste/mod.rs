@@ -103,6 +103,11 @@ impl Command {
         self.origin != Origin::Clang
     }
 
+    /// Where in the text the outputs end that it can see. A command with no text sees them all.
+    fn horizon(&self) -> usize {
+        if self.exact { usize::MAX } else { self.span.start }
+    }
+
     /// A variable as the command sees it.
     fn var<'a>(&'a self, name: &str, machine: &'a Machine) -> Option<&'a str> {
         let own = self.vars.iter().find(|(other, _)| other == name);

@@ -17,6 +17,8 @@ use alloc::collections::VecDeque;
 
 /// In a parallel build, a wrapper's expansion may stand this many commands after the wrapper.
 const LOOKAHEAD: usize = 128;
+const MAX_COMMANDS: usize = 250_000;
+const MAX_PROBLEMS: usize = 1000;
 const COMPILERS: &str = "clang, clang++, hipcc, amdclang++, mpicxx or nvcc";
 
 /// The commands of a log, a script or a compilation database, and the problems between them.
@@ -34,6 +36,8 @@ pub struct Reader {
     /// Steps that no command has come before.
     early_steps: Vec<Step>,
     yielded: bool,
+    accepted: usize,
+    refused: usize,
     other_compilers: usize,
     other_compiler: String,
     frontend_jobs: usize,
@@ -80,6 +84,8 @@ impl Reader {
             lookahead: if has_expansions { LOOKAHEAD } else { 1 },
             early_steps: Vec::new(),
             yielded: false,
+            accepted: 0,
+            refused: 0,
             other_compilers: 0,
             other_compiler: String::new(),
             frontend_jobs: 0,
@@ -111,6 +117,7 @@ impl Reader {
 
     fn read_more(&mut self) {
         let mut line = self.cursor.line();
+        self.shell.start_line();
         let found = match &mut self.log {
             Some(log) => log.read(&mut self.cursor, &mut self.shell),
             None => {
@@ -126,12 +133,31 @@ impl Reader {
             }
             Err(error) => self.refuse(error, line),
         }
-        if self.shell.check_growth().is_err() {
+        if let Err(error) = self.check_limits() {
+            self.queue.retain(|queued| {
+                !queued.item.as_ref().is_err_and(|earlier| earlier.message == error.message)
+            });
+            self.refuse(error, line);
             self.cursor.skip(self.cursor.rest().len());
         }
     }
 
+    fn check_limits(&self) -> Result<(), PasteError> {
+        for (count, limit, what) in
+            [(self.accepted, MAX_COMMANDS, "commands"), (self.refused, MAX_PROBLEMS, "problems")]
+        {
+            if count > limit {
+                return Err(PasteError::new(
+                    format!("the text is over the limit of {limit} {what}; the rest is not read"),
+                    None,
+                ));
+            }
+        }
+        self.shell.check_growth()
+    }
+
     fn refuse(&mut self, error: PasteError, line: usize) {
+        self.refused += 1;
         self.queue.push_back(Queued {
             item: Err(PasteError { line: error.line.or(Some(line)), ..error }),
             awaits: None,
@@ -139,6 +165,7 @@ impl Reader {
     }
 
     fn accept(&mut self, invocation: Invocation, role: Role, line: usize) {
+        self.accepted += 1;
         if let Program::Tool(tool) = invocation.program {
             return self.accept_step(tool, invocation, line);
         } else if invocation.args.get(1).is_some_and(|arg| arg.text.starts_with("-cc1")) {
@@ -155,7 +182,7 @@ impl Reader {
         let same = |queued: &Queued| {
             queued.item.as_ref().is_ok_and(|earlier| earlier.words == command.words)
         };
-        if role == Role::Repeat && self.queue.iter().any(same) {
+        if role == Role::Repeat && self.queue.iter().rev().take(LOOKAHEAD).any(same) {
             return;
         }
         let hipcc = (command.origin == Origin::Hipcc).then_some(Role::HipccExpansion);
@@ -177,13 +204,15 @@ impl Reader {
             command.words.iter().rfind(|word| super::prefix::is_source(word)).cloned()
         };
         let waits = |queued: &Queued| queued.awaits == Some(role);
-        let first = self.queue.iter().position(waits)?;
+        // One line of many commands can make the queue far longer than the lookahead.
+        let recent = self.queue.len().saturating_sub(LOOKAHEAD)..self.queue.len();
+        let last = recent.clone().rfind(|&index| waits(&self.queue[index]))?;
         let wanted = source(expansion);
         let matches = |queued: &Queued| {
             waits(queued) && queued.item.as_ref().is_ok_and(|other| source(other) == wanted)
         };
-        let index = self.queue.iter().position(matches).or(self.queue.iter().rposition(waits));
-        self.queue.get_mut(index.unwrap_or(first))
+        let index = recent.into_iter().find(|&index| matches(&self.queue[index]));
+        self.queue.get_mut(index.unwrap_or(last))
     }
 
     fn accept_step(&mut self, tool: Tool, invocation: Invocation, line: usize) {

@@ -7,14 +7,14 @@ use super::program::{Program, file_name};
 use super::tidy::{Tidied, Tidy};
 use super::{MAX_BYTES, Note, NoteKind, PasteError, prefix};
 use crate::Machine;
-use crate::machine::{absolute, relevant_variables, tidy_path};
+use crate::machine::{MAX_PATH, MAX_VARIABLE_BYTES, absolute, relevant_variables, tidy_path};
 use crate::prelude::*;
 use crate::text::excerpt;
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, VecDeque};
 
-/// Linux's limits on one variable and on a path.
-const MAX_VALUE_BYTES: usize = 128 << 10;
-const MAX_PATH_BYTES: usize = 4095;
+const MAX_VARIABLES: usize = 100_000;
+/// How many `pushd`s are remembered.
+const MAX_PUSHED: usize = 1000;
 /// How deep `sh -c` is followed.
 const MAX_NESTING: u8 = 3;
 /// The name under which the working directory is kept, so that it is restored as variables are.
@@ -44,7 +44,7 @@ pub(super) struct Shell {
     variables: BTreeMap<String, Variable>,
     /// What each change replaced, so that the end of a subshell or a command can undo it.
     replaced: Vec<(String, Option<Variable>)>,
-    pushed_directories: Vec<Option<Variable>>,
+    pushed_directories: VecDeque<Option<Variable>>,
     /// The bytes that expansion has added in the whole text.
     added: usize,
     nesting: u8,
@@ -58,12 +58,17 @@ impl Shell {
             machine: machine.clone(),
             variables: BTreeMap::new(),
             replaced: Vec::new(),
-            pushed_directories: Vec::new(),
+            pushed_directories: VecDeque::new(),
             added: 0,
             nesting: 0,
             tidied: Tidied::default(),
             found: Vec::new(),
         }
+    }
+
+    /// Makes the changes so far permanent.
+    pub(super) fn start_line(&mut self) {
+        self.replaced.clear();
     }
 
     /// Runs one line, in `directory` if there is one.
@@ -78,7 +83,6 @@ impl Shell {
         typed: bool,
     ) -> Result<Vec<Invocation>, PasteError> {
         self.tidied = tidied;
-        self.replaced.clear();
         let local = directory.is_some();
         let outcome = directory.map_or(Ok(()), |directory| self.change_directory(directory));
         let outcome = outcome.and_then(|()| self.run_list(tokens));
@@ -159,6 +163,10 @@ impl Shell {
     /// Refuses a text that variables have made too large.
     pub(super) fn check_growth(&self) -> Result<(), PasteError> {
         match self.added {
+            _ if self.variables.len() > MAX_VARIABLES => Err(PasteError::new(
+                format!("the text sets over the limit of {MAX_VARIABLES} variables"),
+                None,
+            )),
             0..=MAX_BYTES => Ok(()),
             _ => Err(PasteError::new(
                 format!("variables expand to over the limit of {} MiB", MAX_BYTES >> 20),
@@ -193,7 +201,12 @@ impl Shell {
         while let Some(arg) = args.get(at) {
             let name = file_name(&arg.text);
             at += 1;
-            match Program::on(&self.machine, &arg.text) {
+            let program = if launchers.is_empty() {
+                Program::on(&self.machine, &arg.text)
+            } else {
+                Program::named(&arg.text)
+            };
+            match program {
                 _ if name == "env" => at += self.apply_env(&args[at..])?,
                 Some(Program::Shell) if args.get(at).is_some_and(is_script_flag) => {
                     return args.get(at + 1).map_or(Ok(()), |script| self.run_script(script));
@@ -326,11 +339,11 @@ impl Shell {
     /// Carries out `NAME=value`, or exports `NAME`.
     fn assign(&mut self, mut assignment: Arg, export: bool) -> Result<(), PasteError> {
         let name: String = assignment.text.drain(..name_length(&assignment.text)).collect();
-        if assignment.text.len() > MAX_VALUE_BYTES {
+        if assignment.text.len() > MAX_VARIABLE_BYTES {
             let message = format!(
                 "{} is over the limit of {} KiB for a variable",
                 excerpt(&name),
-                MAX_VALUE_BYTES >> 10
+                MAX_VARIABLE_BYTES >> 10
             );
             return Err(PasteError::new(message, Some(assignment.span)));
         }
@@ -378,9 +391,9 @@ impl Shell {
             path.unknown = path.unknown.or(current.unknown.clone());
         }
         path.text = tidy_path(&absolute(&current.text, &path.text));
-        if path.text.len() > MAX_PATH_BYTES {
+        if path.text.len() > MAX_PATH {
             return Err(PasteError::new(
-                format!("the directory's path is longer than {MAX_PATH_BYTES} bytes"),
+                format!("the directory's path is longer than {MAX_PATH} bytes"),
                 Some(path.span),
             ));
         }
@@ -392,12 +405,15 @@ impl Shell {
 
     /// `pushd`, or make's "Entering directory".
     pub(super) fn push_directory(&mut self, path: Arg) -> Result<(), PasteError> {
-        self.pushed_directories.push(self.variables.get(CWD).cloned());
+        if self.pushed_directories.len() >= MAX_PUSHED {
+            self.pushed_directories.pop_front();
+        }
+        self.pushed_directories.push_back(self.variables.get(CWD).cloned());
         self.change_directory(path)
     }
 
     pub(super) fn pop_directory(&mut self) {
-        if let Some(directory) = self.pushed_directories.pop() {
+        if let Some(directory) = self.pushed_directories.pop_back() {
             self.set(CWD, directory);
         }
     }

@@ -1,7 +1,9 @@
 //! Pasted text, from bytes to commands to the plans of a build.
 
+mod builds;
 mod compilers;
 mod databases;
+mod limits;
 mod logs;
 mod shell;
 
