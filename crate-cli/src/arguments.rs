@@ -1,8 +1,10 @@
 //! offplan's own options.
 
 use lexopt::prelude::*;
-use offplan_core::{Machine, Release};
-use std::fs;
+use offplan_core::{Machine, Release, paste};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
 
 #[derive(Default)]
 pub struct Arguments {
@@ -11,6 +13,11 @@ pub struct Arguments {
     pub release: Option<Release>,
     pub machine: Option<String>,
     pub format: Option<String>,
+    /// A log or a compilation database, and which of its commands to show.
+    pub from: Option<String>,
+    pub pick: Option<usize>,
+    /// Each is `NAME` or `NAME=LOCAL`.
+    pub files: Vec<String>,
     /// The compiler and its arguments.
     pub command: Vec<String>,
 }
@@ -23,6 +30,9 @@ impl Arguments {
                 Long("clang") => arguments.release = Some(release(&parser.value()?.string()?)?),
                 Long("machine") => arguments.machine = Some(parser.value()?.string()?),
                 Long("format") => arguments.format = Some(parser.value()?.string()?),
+                Long("from") => arguments.from = Some(parser.value()?.string()?),
+                Long("pick") => arguments.pick = Some(parser.value()?.parse()?),
+                Long("file") => arguments.files.push(parser.value()?.string()?),
                 Short('h') | Long("help") => arguments.notice = Some(include_str!("help.txt")),
                 Short('V') | Long("version") => {
                     arguments.notice = Some(concat!("offplan ", env!("CARGO_PKG_VERSION"), "\n"));
@@ -37,19 +47,24 @@ impl Arguments {
         Ok(arguments)
     }
 
+    pub fn machine_name(&self) -> &str {
+        self.machine.as_deref().unwrap_or("workstation")
+    }
+
     /// The machine, and the release: the one asked for, else the machine's own, else the newest.
     pub fn machine(&self, wanted: Option<Release>) -> Result<(Machine, Release), String> {
-        let name = self.machine.as_deref().unwrap_or("workstation");
+        let name = self.machine_name();
         let release = wanted.unwrap_or_default();
         if let Some(machine) = Machine::builtin(name, release) {
             return Ok((machine, release));
         }
-        let text = fs::read_to_string(name).map_err(|error| {
+        let text = read_text(name, Machine::MAX_BYTES).map_err(|error| {
             let names: Vec<&str> = Machine::builtins().iter().map(|builtin| builtin.name).collect();
-            format!(
-                "cannot read the machine file {name}: {error}. The built-in machines are {}",
-                names.join(", ")
-            )
+            if Path::new(name).exists() {
+                error
+            } else {
+                format!("{error}. The built-in machines are {}", names.join(", "))
+            }
         })?;
         let machine = Machine::from_json(&text).map_err(|error| format!("{name}: {error}"))?;
         let release = wanted.or(machine.release()).unwrap_or_default();
@@ -59,4 +74,17 @@ impl Arguments {
 
 fn release(text: &str) -> Result<Release, String> {
     text.parse().map_err(|error: offplan_core::UnknownRelease| error.to_string())
+}
+
+/// The text of a file, or of standard input for `-`, in whatever encoding it was saved.
+pub fn read_text(name: &str, limit: usize) -> Result<String, String> {
+    let (mut bytes, most) = (Vec::new(), limit as u64 + 1);
+    let read = match name {
+        "-" => io::stdin().take(most).read_to_end(&mut bytes),
+        _ => File::open(name).and_then(|file| file.take(most).read_to_end(&mut bytes)),
+    };
+    if read.map_err(|error| format!("cannot read {name}: {error}"))? > limit {
+        return Err(format!("{name} is over the limit of {} MiB", limit >> 20));
+    }
+    paste::decode(&bytes).map_err(|error| format!("{name}: {error}"))
 }

@@ -1,8 +1,11 @@
 //! The `offplan` command: reads files, calls the core, prints.
 
 mod arguments;
+mod from;
 mod output;
 mod plan;
+mod planner;
+mod snapshot;
 
 use arguments::Arguments;
 use std::process::ExitCode;
@@ -27,5 +30,9 @@ fn run() -> Result<u8, String> {
         output::to_stdout(text);
         return Ok(0);
     }
-    plan::run(&arguments)
+    match (arguments.command.split_first(), &arguments.from) {
+        (Some((verb, words)), _) if verb == "snapshot" => snapshot::run(words),
+        (_, Some(file)) => from::run(&arguments, file),
+        _ => plan::run(&arguments),
+    }
 }

@@ -9,6 +9,7 @@ use crate::prelude::*;
 use crate::text::excerpt;
 use crate::{Machine, Plan, Release};
 use alloc::collections::BTreeSet;
+use serde::Serialize;
 
 /// The most response files that are looked at for one command. The planner has its own limits on them.
 const MAX_RESPONSE_FILES: usize = 256;
@@ -20,15 +21,22 @@ pub struct Build {
 }
 
 /// A command's plan, with what was said and assumed on the way to it.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// Its JSON is the plan's, with `notes` if there are any.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Planned {
+    #[serde(flatten)]
     pub plan: Plan,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Note>,
     /// The absolute paths of response files that the machine lacks, which were planned as empty.
+    #[serde(skip)]
     pub missing_files: Vec<String>,
     /// The machine with the command's directory, variables and assumed files.
+    #[serde(skip)]
     pub machine: Machine,
+    #[serde(skip)]
     pub(super) made: Made,
 }
 
