@@ -147,10 +147,7 @@ fn entry(number: usize, command: &Command, planned: &Planned) -> String {
                 )
             },
         );
-    let notes = planned
-        .notes
-        .iter()
-        .filter(|note| !matches!(note.kind, NoteKind::Tidied | NoteKind::Unknown));
+    let notes = planned.notes.iter().filter(|note| note.kind != NoteKind::Tidied);
     let notes = notes.map(|note| format!("offplan: {}: {}", note.kind, note.message));
     let unmodelled = plan.unmodelled.iter().map(|what| format!("offplan: {what} is not modelled"));
     for line in said.chain(notes).chain(unmodelled) {

@@ -27,10 +27,8 @@ pub fn print_planned(planned: &Planned, format: Option<&str>) -> Result<u8, Stri
         to_stdout(&(serde_json::to_string(planned).map_err(|error| error.to_string())? + "\n"));
         return Ok(0);
     }
-    // Under a view flag, a plain clang command prints what clang prints and nothing more. What is
-    // unknown is printed with the plan, as not modelled.
-    let is_shown =
-        |kind| kind != NoteKind::Unknown && (kind != NoteKind::Hint || !shows_view(&planned.plan));
+    // Under a view flag, a plain clang command prints what clang prints and nothing more.
+    let is_shown = |kind| kind != NoteKind::Hint || !shows_view(&planned.plan);
     for note in planned.notes.iter().filter(|note| is_shown(note.kind)) {
         say(&format!("{}: {}", note.kind, note.message));
     }

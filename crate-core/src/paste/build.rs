@@ -69,8 +69,9 @@ impl Build {
         let mut made = self.products.made_for(command, machine.cwd());
         let mut plan = inner::plan(command.words.clone(), &machine, release, Some(&mut made));
         plan.assumed.extend(missing_files.iter().cloned());
-        let unknown = notes.iter().filter(|note| note.kind == NoteKind::Unknown);
-        plan.unmodelled.extend(unknown.map(|note| format!("part of the text ({})", note.message)));
+        if notes.iter().any(|note| note.kind == NoteKind::Unknown) {
+            plan.unmodelled.push("the part of the command that cannot be known".into());
+        }
         if !command.is_translated() {
             notes.extend(nvcc::hints(command));
         }

@@ -75,7 +75,10 @@ fn a_missing_response_file_can_be_supplied() {
 
 #[test]
 fn what_is_unknown_marks_the_plan() {
-    assert!(planned("clang -c main.c $CFLAGS").plan.unmodelled[0].contains("$CFLAGS is not set"));
+    assert_eq!(
+        planned("clang -c main.c $CFLAGS").plan.unmodelled,
+        ["the part of the command that cannot be known"]
+    );
 }
 
 #[test]
