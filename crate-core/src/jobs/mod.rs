@@ -226,6 +226,7 @@ impl<'a> Walk<'a> {
             unbundled: &unbundled,
             time_trace: has_trace.then(|| naming.time_trace(own, &output.path)).flatten(),
             at_top_level: request.is_result,
+            all_options: cx.options,
             lane,
             actions: job.actions.into_iter().rev().collect(),
             jobs: &self.jobs,

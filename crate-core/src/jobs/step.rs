@@ -1,13 +1,14 @@
 //! One job before it has a command line: all that a tool is told.
 
-use crate::actions::{Action, ActionId, Graph, Kinds};
+use crate::actions::{Action, ActionId, Graph, Kinds, Target};
 use crate::file_type::FileType;
-use crate::options::Opt;
+use crate::options::{Opt, Options};
 use crate::plan::{Job, Lane};
 use crate::prelude::*;
 use crate::session::{Cx, Line};
 use crate::toolchain::{Toolchain, Toolchains};
 use crate::trace::Fact;
+use alloc::rc::Rc;
 use core::cell::RefCell;
 
 /// What a step is bound to. One tool may start several programs.
@@ -76,6 +77,8 @@ pub(crate) struct Step<'a> {
     pub time_trace: Option<Fact<String>>,
     /// Whether the command asks for the output, rather than a later job.
     pub at_top_level: bool,
+    /// The command's options before they were translated for this step.
+    pub(super) all_options: &'a Options,
     pub(super) lane: Lane,
     pub(super) actions: Vec<usize>,
     pub(super) jobs: &'a RefCell<Vec<Job>>,
@@ -85,6 +88,13 @@ impl Step<'_> {
     /// The action's GPU arch, cited.
     pub fn arch(&self, cx: Cx) -> Option<&str> {
         self.action.arch.as_ref().map(|arch| arch.get(cx).as_str())
+    }
+
+    /// The options that a job for another target gets.
+    pub fn options_for(&self, cx: Cx, target: &Target) -> Rc<Options> {
+        let (cx, arch) = (cx.with(self.all_options), target.arch.as_ref());
+        let translated = self.toolchains.translate(cx, &target.toolchain, arch, target.device);
+        translated.unwrap_or_else(|| Rc::new(self.all_options.clone()))
     }
 
     /// A job that reads the step's inputs and writes its outputs. Change what differs, then `run`.

@@ -1,5 +1,6 @@
 //! Which GPU arches a device toolchain builds for.
 
+use super::gpu::{bad_target_id, undetermined_arch};
 use super::{Toolchain, Toolchains, translate};
 use crate::Change;
 use crate::arch::{self, HashedNames, Vendor, target_id};
@@ -100,29 +101,12 @@ pub(super) fn report_unsupported(cx: Cx, language: &str, name: &str) {
     cx.error(format!("unsupported {language} gpu architecture: {name}"));
 }
 
-pub(super) fn report_undetermined(cx: Cx, what: &str, cause: &str) {
-    let timeout = match cx.has(Change::ArchToolTimeoutHint) {
-        true => {
-            "; environment variable CLANG_TOOLCHAIN_PROGRAM_TIMEOUT specifies the tool timeout (integer secs, <=0 is infinite)"
-        }
-        false => "",
-    };
-    cx.error(format!("cannot determine {what} architecture: {cause}; consider passing it via '--offload-arch'{timeout}"));
-}
-
-fn report_bad_target_id(cx: Cx, id: &str) {
-    cx.error(format!(
-        "invalid target ID '{id}'; format is a processor name followed by an optional colon-delimited list \
-         of features followed by an enable/disable sign (e.g., 'gfx908:sramecc+:xnack-')"
-    ));
-}
-
 fn native(cx: Cx, toolchain: &Toolchain, reports: bool) -> Option<Vec<String>> {
     let found = toolchain.system_gpus(cx);
     found
         .inspect_err(|cause| {
             if reports {
-                report_undetermined(cx, toolchain.triple.arch_name(), cause)
+                undetermined_arch(cx, toolchain.triple.arch_name(), cause, "--offload-arch")
             }
         })
         .ok()
@@ -160,7 +144,7 @@ fn canonical(cx: Cx, toolchain: &Toolchain, name: &str, mode: Mode) -> Option<St
         _ => {}
     }
     target_id::canonical(name, cx.release).or_else(|| {
-        report_bad_target_id(cx, name);
+        bad_target_id(cx, name);
         if cx.has(Change::BadArchHaltsNewDriver) {
             cx.halt();
         }
@@ -323,7 +307,7 @@ fn apply_legacy(
         Some(name) => set.remove(name, &opt.causes),
         None if kind == OffloadKind::Cuda => report_unsupported(cx, "CUDA", name),
         None => {
-            report_bad_target_id(cx, name);
+            bad_target_id(cx, name);
             cx.halt();
         }
     }

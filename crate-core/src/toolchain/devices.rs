@@ -135,6 +135,9 @@ impl Toolchains {
         causes: Causes,
     ) -> Result<(), Stop> {
         let toolchain = self.make(cx, kind, triple, causes)?;
+        if kind == Cuda && !cx.has(Change::SdksFoundEagerly) {
+            toolchain.cuda(cx).warn_if_unsupported(cx);
+        }
         let chooses_now = cx.has(Change::ArchesChosenWithToolchain)
             && (kind != Hip
                 || cx.enabled("--offload-new-driver", "--no-offload-new-driver", false));
@@ -419,7 +422,8 @@ fn installed_gpus(cx: Cx, kind: OffloadKind) -> Vec<String> {
     let gpus: Vec<String> =
         cx.machine.gpus().iter().filter(|gpu| gpu.starts_with(vendor)).cloned().collect();
     if gpus.is_empty() {
-        arches::report_undetermined(cx, kind.name(), "No GPU detected in the system");
+        let why = "No GPU detected in the system";
+        super::gpu::undetermined_arch(cx, kind.name(), why, "--offload-arch");
     }
     gpus
 }

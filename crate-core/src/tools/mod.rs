@@ -3,6 +3,7 @@
 pub(crate) mod cc1;
 pub(crate) mod gpu;
 pub(crate) mod host;
+pub(crate) mod shared;
 
 use crate::jobs::{Step, Tool};
 use crate::session::Cx;

@@ -1,53 +1,169 @@
 //! The GPU tools, and the device toolchains' part of the compiler's command line.
 
-use crate::jobs::Step;
+mod amd_compile;
+mod amd_libraries;
+mod amd_openmp_link;
+mod amdgpu_link;
+mod bundler;
+mod cuda_compile;
+mod fatbinary;
+mod features;
+mod hip_fatbin;
+mod hip_link;
+mod includes;
+mod linker_wrapper;
+mod nvlink;
+mod openmp_runtime;
+mod packager;
+mod ptxas;
+mod static_libraries;
+mod wrapper_options;
+
+use crate::file_type::FileType;
+use crate::jobs::{File, Step, Tool};
+use crate::plan::OffloadKind;
 use crate::prelude::*;
-use crate::session::{Cx, Line};
-use crate::toolchain::Toolchain;
-use crate::trace::Fact;
-use crate::triple::Triple;
+use crate::session::{Cx, Line, SaveTemps};
+use crate::toolchain::{Family, Toolchain};
+use crate::{Change, path};
+pub(crate) use amd_compile::{code_object_options, flushes_f32_denormals};
+pub(crate) use cuda_compile::{NvptxDebug, host_sdk_options, nvptx_debug};
+pub(crate) use features::{cpu_name, features};
+pub(crate) use hip_link::hip_runtime;
+pub(crate) use includes::{cuda_includes, hip_includes, sdk_system_includes};
 
 pub(super) fn construct(cx: Cx, step: &Step) {
-    cx.not_modelled("the GPU tools");
-    step.run(step.job("ptxas", "ptxas".into(), Line::new(cx)));
+    match step.tool {
+        Tool::Ptxas => ptxas::construct(cx, step),
+        Tool::Fatbinary => fatbinary::construct(cx, step),
+        Tool::NvptxLink | Tool::NvptxOpenMpLink => nvlink::construct(cx, step),
+        Tool::HipLink => hip_link::construct(cx, step),
+        Tool::AmdOpenMpLink => amd_openmp_link::construct(cx, step),
+        Tool::AmdgpuLink => amdgpu_link::construct(cx, step),
+        Tool::Bundler => bundler::construct(cx, step),
+        Tool::OffloadWrapper => packager::wrap(cx, step),
+        Tool::Packager => packager::construct(cx, step),
+        _ => linker_wrapper::construct(cx, step),
+    }
 }
 
 /// The step's toolchain's own options for `-cc1`, for any family: device libraries and the like.
 pub(crate) fn target_options(line: &mut Line, step: &Step) {
-    super::host::target_options(line, step.toolchain);
+    let toolchain = step.toolchain;
+    let is_amd = matches!(toolchain.family, Family::Hip | Family::AmdOpenMp | Family::Amdgpu);
+    if toolchain.family == Family::Linux {
+        return super::host::target_options(line, toolchain);
+    }
+    if let Some(host) = &toolchain.host
+        && !(is_amd && line.cx.has(Change::OneAmdToolchain))
+    {
+        super::host::target_options(line, host);
+    }
+    if is_amd { amd_compile::options(line, step) } else { cuda_compile::options(line, step) }
 }
 
 /// The warning options that the step's toolchain adds, for any family.
-pub(crate) fn warning_options(_line: &mut Line, _step: &Step) {}
-
-/// CUDA's include folders and forced header, for any family.
-pub(crate) fn cuda_includes(_line: &mut Line, _step: &Step) {}
-
-/// HIP's include folders and forced header, for any family.
-pub(crate) fn hip_includes(_line: &mut Line, _step: &Step) {}
-
-/// The value of `-target-sdk-version=` on the host side of a CUDA compile, if there is one.
-pub(crate) fn cuda_sdk_version(_cx: Cx, _step: &Step) -> Option<String> {
-    None
+pub(crate) fn warning_options(line: &mut Line, step: &Step) {
+    let cx = line.cx;
+    line.add_if(
+        "amdgpu/atomic-alignment",
+        "A misaligned atomic would need a library call that AMD GPUs lack, so it is an error.",
+        &["-Werror=atomic-alignment"],
+        || {
+            matches!(step.toolchain.family, Family::Hip | Family::AmdOpenMp | Family::Amdgpu)
+                && cx.has(Change::MisalignedAtomicsAreErrors)
+        },
+    );
 }
 
-/// The value of `-target-cpu` for a GPU triple. `host::cpu_name` calls it.
-pub(crate) fn cpu_name(_cx: Cx, _triple: &Triple) -> String {
-    String::new()
+/// The name under which a toolchain's tools know a file. nvlink goes by the extension.
+pub(crate) fn input_name(
+    cx: Cx,
+    toolchain: &Toolchain,
+    device: Option<OffloadKind>,
+    file: &File,
+) -> String {
+    let is_cubin = toolchain.family == Family::Cuda
+        && file.file_type == FileType::Object
+        && if cx.has(Change::NvptxObjectsNamedCubin) {
+            !cx.driver.device_only.get(cx)
+        } else {
+            device == Some(OffloadKind::OpenMp) && cx.has(Change::OpenMpObjectsNamedCubin)
+        };
+    if is_cubin { path::with_extension(file.name(cx), "cubin") } else { file.name(cx).to_owned() }
 }
 
-/// The features of a GPU triple, as `+name` and `-name`. `host::target_features` calls it.
-pub(crate) fn features(_cx: Cx, _triple: &Triple) -> Vec<Fact<String>> {
-    Vec::new()
+/// The paths among `files`, uncited.
+fn paths(files: &[File]) -> Vec<String> {
+    files.iter().filter(|file| file.is_file()).map(|file| file.path.value.clone()).collect()
 }
 
-/// The AMDGPU code object version, for `-cc1` or `-cc1as`.
-pub(crate) fn code_object_options(_line: &mut Line, _for_assembler: bool) {}
-
-/// Whether 32-bit denormals are flushed on this step's device unless the command says otherwise.
-pub(crate) fn flushes_f32_denormals(_cx: Cx, _step: &Step) -> bool {
-    false
+/// Writes each file of `files` as a group of its own.
+fn add_files(line: &mut Line, rule: &'static str, reason: &'static str, files: &[File]) {
+    let cx = line.cx;
+    for file in files.iter().filter(|file| file.is_file()) {
+        line.rule(rule, reason, |args| args.push(file.name(cx)));
+    }
 }
 
-/// The HIP runtime on the host's link line.
-pub(crate) fn hip_runtime(_line: &mut Line, _toolchain: &Toolchain) {}
+/// Writes `-o` and the step's output.
+fn add_output(line: &mut Line, rule: &'static str, reason: &'static str, step: &Step) {
+    let cx = line.cx;
+    line.rule(rule, reason, |args| args.add(&["-o", step.output.name(cx)]));
+}
+
+/// Runs one of the several programs of a step, with files of its own.
+fn run_part(step: &Step, tool: &'static str, name: &str, line: Line, files: (Vec<String>, &str)) {
+    let program =
+        if path::is_absolute(name) { name.into() } else { step.toolchain.program(line.cx, name) };
+    let mut job = step.job(tool, program, line);
+    (job.inputs, job.outputs) = (files.0, vec![files.1.to_owned()]);
+    step.run(job);
+}
+
+fn saves_temps(cx: Cx) -> bool {
+    *cx.driver.save_temps.get(cx) != SaveTemps::Off
+}
+
+/// The name of a file that passes between two programs of one step.
+fn scratch_file(cx: Cx, stem: &str, extension: &str) -> String {
+    if saves_temps(cx) { format!("{stem}.{extension}") } else { cx.temporary(stem, extension) }
+}
+
+fn wants_device_libraries(cx: Cx) -> bool {
+    cx.enabled("--offloadlib", "--no-offloadlib", true)
+}
+
+fn is_relocatable(cx: Cx) -> bool {
+    cx.enabled("-fgpu-rdc", "-fno-gpu-rdc", false)
+}
+
+/// The level that the last `-O` option spells; `-O4` and `-Ofast` count as 3.
+fn opt_level<'a>(cx: Cx<'a>) -> Option<&'a str> {
+    cx.last("O_Group").map(|opt| match opt.key() {
+        "-O" => opt.value(),
+        "-O0" => "0",
+        _ => "3",
+    })
+}
+
+/// The folders of a variable such as `LIBRARY_PATH`; an empty one means the working folder.
+fn folder_list<'a>(cx: Cx<'a>, variable: &'static str) -> Vec<&'a str> {
+    let folders = cx.var(variable).filter(|list| !list.is_empty()).map(|list| list.split(':'));
+    folders
+        .into_iter()
+        .flatten()
+        .map(|folder| if folder.is_empty() { "." } else { folder })
+        .collect()
+}
+
+/// The folders of `LIBRARY_PATH`, as the searches for device libraries read it.
+fn library_path(cx: Cx) -> Vec<String> {
+    let folders = cx.var("LIBRARY_PATH").unwrap_or_default().split(':');
+    folders.filter(|folder| !folder.is_empty()).map(|folder| folder.trim().to_owned()).collect()
+}
+
+/// The `lib` beside clang's `bin`.
+fn own_library_dir(cx: Cx) -> String {
+    path::join(&[path::parent(&cx.driver.dir), "lib"])
+}

@@ -1,0 +1,293 @@
+//! How each toolchain rewrites the options for one arch.
+
+use super::native::default_arch;
+use super::sanitizers;
+use crate::Change;
+use crate::actions::BoundArch;
+use crate::arch::target_id::TargetId;
+use crate::options::{Opt, Options};
+use crate::plan::OffloadKind;
+use crate::prelude::*;
+use crate::session::Cx;
+use crate::toolchain::{Family, Toolchain};
+use crate::trace::{Causes, Fact};
+
+pub(crate) fn bad_target_id(cx: Cx, id: &str) {
+    cx.error(format!(
+        "invalid target ID '{id}'; format is a processor name followed by an optional \
+         colon-delimited list of features followed by an enable/disable sign \
+         (e.g., 'gfx908:sramecc+:xnack-')"
+    ));
+}
+
+/// What an OpenMP device image, being a shared library, cannot have.
+const NOT_FOR_IMAGES: [&str; 7] =
+    ["-shared", "-dynamic", "-static", "-fPIE", "-fno-PIE", "-fpie", "-fno-pie"];
+const PIC_OPTIONS: [&str; 4] = ["-fPIC", "-fno-PIC", "-fpic", "-fno-pic"];
+
+/// The options of one job, while they are being rewritten.
+struct Rewrite<'a> {
+    cx: Cx<'a>,
+    toolchain: &'a Toolchain,
+    arch: Option<&'a BoundArch>,
+    device: Option<OffloadKind>,
+    options: Options,
+}
+
+impl Toolchain {
+    /// The toolchain's own translation of `cx.options`, after `-Xarch_` and `-Xopenmp-target`.
+    pub fn translate(
+        &self,
+        cx: Cx,
+        arch: Option<&BoundArch>,
+        device: Option<OffloadKind>,
+    ) -> Option<Options> {
+        let arch = arch.filter(|arch| !arch.value.is_empty());
+        let mut job = Rewrite { cx, toolchain: self, arch, device, options: Options::default() };
+        match self.family {
+            Family::Linux if !job.is_image() => return None,
+            Family::Linux => drop(job.start_image(self)),
+            Family::Cuda => job.cuda(),
+            Family::Nvptx => job.direct_nvptx(),
+            _ if cx.has(Change::OneAmdToolchain) => job.any_amd(),
+            Family::Hip => job.hip(),
+            Family::AmdOpenMp => job.amd_openmp(),
+            Family::Amdgpu => job.direct_amdgpu(),
+        }
+        Some(job.options)
+    }
+}
+
+impl Rewrite<'_> {
+    fn arch_name(&self) -> &str {
+        self.arch.map_or("", |arch| &arch.value)
+    }
+
+    fn is_openmp(&self) -> bool {
+        self.device == Some(OffloadKind::OpenMp)
+    }
+
+    fn is_image(&self) -> bool {
+        self.is_openmp() || self.device.is_some() && self.cx.has(Change::HostRulesApplyToAllDevices)
+    }
+
+    /// The last of a rewritten option, claimed.
+    fn last(&self, name: &str) -> Option<Opt> {
+        self.cx.with(&self.options).last(name).cloned()
+    }
+
+    fn add(&mut self, name: &str, value: &Fact<String>) {
+        self.options.push(self.cx.make(name, &[&value.value], &value.causes));
+    }
+
+    fn add_all(&mut self, options: &Options) {
+        options.iter().for_each(|opt| self.options.push(opt.clone()));
+    }
+
+    /// Makes `name` give the job's arch, if it has one.
+    fn bind(&mut self, name: &str) {
+        if let Some(arch) = self.arch {
+            self.options.remove(name);
+            self.add(name, arch);
+        }
+    }
+
+    /// Starts from the options as the GCC-like toolchain `rules` wants them for a device image.
+    /// Gives back those that it dropped.
+    fn start_image(&mut self, rules: &Toolchain) -> Options {
+        let cx = self.cx;
+        if !self.is_image() {
+            return cx.options.clone();
+        }
+        let is_modern = cx.has(Change::ImageOptionsComeLast);
+        let names_cpu = rules.triple.is_aarch64() || rules.triple.is_amdgcn();
+        let arch_option = if names_cpu { "-mcpu=" } else { "-march=" };
+        let is_openmp = self.is_openmp();
+        let is_dropped = |opt: &&Opt| {
+            is_openmp && (opt.is(NOT_FOR_IMAGES) || !is_modern && opt.is(PIC_OPTIONS))
+                || is_modern && self.arch.is_some() && opt.is(arch_option)
+        };
+        let (dropped, kept): (Vec<&Opt>, Vec<&Opt>) = cx.options.iter().partition(is_dropped);
+        let made = ["-shared", "-fPIC"].into_iter().filter(|_| is_openmp);
+        let made = made.map(|name| cx.make(name, &[], &self.toolchain.causes));
+        let kept = kept.into_iter().cloned();
+        self.options =
+            if is_modern { kept.chain(made).collect() } else { made.chain(kept).collect() };
+        if is_modern {
+            self.bind(arch_option);
+        }
+        dropped.into_iter().cloned().collect()
+    }
+
+    /// A GPU toolchain lets its host rewrite the options, then puts back what the host dropped.
+    fn start_beside_host(&mut self) {
+        let dropped = self.start_image(self.toolchain.host_or_self());
+        self.add_all(&dropped);
+    }
+
+    fn cuda(&mut self) {
+        self.start_beside_host();
+        self.bind_march();
+    }
+
+    fn bind_march(&mut self) {
+        let (cx, toolchain) = (self.cx, self.toolchain);
+        if !self.is_openmp() || !cx.has(Change::OpenMpMarchBeatsBoundArch) {
+            return self.bind("-march=");
+        }
+        let is_legacy = cx.has(Change::OnlyAmdGpusDetected);
+        if self.last("-march=").is_some_and(|opt| !is_legacy || !opt.value().is_empty()) {
+            return;
+        }
+        let is_nvidia = toolchain.triple.is_nvptx();
+        let arch = cx.fact(|| match self.arch {
+            _ if is_legacy && is_nvidia => default_arch(cx, true).to_owned(),
+            _ if is_legacy => toolchain.only_gpu(cx).unwrap_or_default(),
+            Some(arch) => arch.get(cx).clone(),
+            None => (toolchain.first_gpu(cx, "-march", false))
+                .unwrap_or_else(|| default_arch(cx, is_nvidia).to_owned()),
+        });
+        self.add("-march=", &arch);
+    }
+
+    fn direct_nvptx(&mut self) {
+        let cx = self.cx;
+        self.options = cx.options.clone();
+        let march = self.last("-march=");
+        let needs_arch = cx.fact(|| !cx.has(Change::DirectNvptxHasNoDefaultArch));
+        match march.as_ref().map(Opt::value) {
+            None if needs_arch.value || self.device.is_some() => {
+                self.add("-march=", &needs_arch.with(default_arch(cx, true).to_owned()));
+            }
+            _ if needs_arch.value => {}
+            Some("generic") => self.options.remove("-march="),
+            Some("native") => self.add_native("-march="),
+            _ => {}
+        }
+    }
+
+    fn add_native(&mut self, name: &str) {
+        let cx = self.cx;
+        let gpu = cx.fact(|| {
+            self.last(name);
+            self.toolchain.first_gpu(cx, name.trim_end_matches('='), true)
+        });
+        if name == "-mcpu=" {
+            self.options.remove(name);
+        }
+        if let Some(arch) = &gpu.value {
+            self.add(name, &gpu.with(arch.clone()));
+        }
+    }
+
+    fn resolve_native_cpu(&mut self) {
+        if self.last("-mcpu=").is_some_and(|opt| opt.value() == "native")
+            && !self.cx.has(Change::OnlyAmdGpusDetected)
+        {
+            self.add_native("-mcpu=");
+        }
+    }
+
+    /// Diagnoses `-mcpu=`, and gives its meaning.
+    fn check_target_id(&self) -> Option<Fact<TargetId>> {
+        let cx = self.cx;
+        let id = cx.fact(|| {
+            let opt = self.last("-mcpu=").filter(|opt| !opt.value().is_empty())?;
+            let id = TargetId::parse(opt.value(), cx.release);
+            if id.is_none() {
+                bad_target_id(cx, opt.value());
+            }
+            id
+        });
+        id.value.map(|value| id.with(value))
+    }
+
+    fn drop_pie(&mut self) {
+        if self.cx.has(Change::AmdgpuDropsPie) {
+            self.options.remove(["-fPIE", "-fpie"]);
+        }
+    }
+
+    fn hip(&mut self) {
+        let cx = self.cx;
+        self.options = sanitizers::filter(cx, self.toolchain, self.arch_name());
+        self.drop_pie();
+        self.bind("-mcpu=");
+        if self
+            .arch
+            .is_some_and(|arch| arch.value != "amdgcnspirv" || !cx.has(Change::SpirvBesideAmdgpu))
+        {
+            self.check_target_id();
+        }
+        let partitions = cx.fact(|| cx.has(Change::HipLinksInEightPartitions));
+        if partitions.value && !cx.given("-flto-partitions=") {
+            self.add("-flto-partitions=", &partitions.with("8".to_owned()));
+        }
+    }
+
+    fn amd_openmp(&mut self) {
+        let cx = self.cx;
+        let filtered = sanitizers::filter(cx, self.toolchain, self.arch_name());
+        if cx.has(Change::SanitizersFilteredOneByOne) {
+            self.start_image(self.toolchain.host_or_self());
+            self.add_all(&filtered);
+        } else {
+            self.start_beside_host();
+            if cx.has(Change::OpenMpFiltersSanitizers) {
+                cx.claim("-fsanitize=");
+            }
+        }
+        self.bind_march();
+    }
+
+    fn direct_amdgpu(&mut self) {
+        self.options = self.cx.options.clone();
+        self.drop_pie();
+        self.resolve_native_cpu();
+        self.check_target_id();
+        self.opencl_defaults();
+    }
+
+    /// OpenCL that is compiled only to bitcode is optimised unless the command says otherwise.
+    fn opencl_defaults(&mut self) {
+        let cx = self.cx;
+        let applies =
+            cx.fact(|| cx.value("-x") == Some("cl") && cx.given("-c") && cx.given("-emit-llvm"));
+        if applies.value && !cx.has(Change::OneAmdToolchain) {
+            self.options.push(cx.make("-m64", &[], &applies.causes));
+        }
+        if applies.value && !cx.given("O_Group") {
+            self.add("-O", &applies.with("3".to_owned()));
+        }
+    }
+
+    fn any_amd(&mut self) {
+        let cx = self.cx;
+        let dropped = self.start_image(self.toolchain);
+        if self.device.is_none() {
+            self.options = dropped;
+            self.march_as_mcpu();
+        }
+        self.resolve_native_cpu();
+        self.bind("-mcpu=");
+        if !self.toolchain.triple.is_spirv()
+            && let Some(id) = self.check_target_id()
+        {
+            for (feature, on) in id.value.features().collect::<Vec<_>>().into_iter().rev() {
+                let name = format!("-m{}{feature}", if on { "" } else { "no-" });
+                self.options.push(cx.make(&name, &[], &id.causes));
+            }
+        }
+        sanitizers::refuse_coverage(cx, self.toolchain);
+        self.opencl_defaults();
+    }
+
+    fn march_as_mcpu(&mut self) {
+        let Some(march) = self.last("-march=") else { return };
+        self.options.remove("-march=");
+        if self.last("-mcpu=").is_none() {
+            let mcpu = self.cx.make("-mcpu=", &[march.value()], &Causes::default());
+            self.options.push(mcpu.derived_from(&march));
+        }
+    }
+}

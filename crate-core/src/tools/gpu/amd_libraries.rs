@@ -1,0 +1,321 @@
+//! Which of ROCm's bitcode libraries a compile links.
+
+use super::amd_compile::{flushes_denormals, is_slow_with_denormals};
+use super::{folder_list, wants_device_libraries};
+use crate::arch::{Trait, target_id};
+use crate::jobs::Step;
+use crate::prelude::*;
+use crate::session::{Cx, Line};
+use crate::toolchain::Family;
+use crate::toolchain::gpu::{DeviceLibraries, code_object_version};
+use crate::tools::host;
+use crate::trace::Fact;
+use crate::{Change, path};
+
+/// Keeps only the functions that are used, and makes them private.
+const BUILTIN: &str = "-mlink-builtin-bitcode";
+/// Keeps the whole library.
+const WHOLE: &str = "-mlink-bitcode-file";
+
+pub(super) fn link(line: &mut Line, step: &Step) {
+    let (cx, toolchain) = (line.cx, step.toolchain);
+    let is_direct = toolchain.family == Family::Amdgpu;
+    let is_unified = cx.has(Change::OneAmdToolchain);
+    if is_direct && cx.given("--libclc-lib=") || is_unified && toolchain.has_llvm_runtime() {
+        cx.not_modelled("linking libclc");
+    }
+    line.scope(|line| {
+        if !is_unified && !toolchain.links_rocm_libraries(cx)
+            || is_direct && cx.given("-nostdlib")
+            || !wants_device_libraries(cx)
+            || !toolchain.links_rocm_libraries(cx)
+        {
+            return;
+        }
+        if toolchain.family == Family::Hip && cx.options.contains("--hip-device-lib=") {
+            return named_libraries(line, step);
+        }
+        let option =
+            if toolchain.family == Family::AmdOpenMp && !is_unified { "-march=" } else { "-mcpu=" };
+        let id = cx.fact(|| cx.value(option).unwrap_or_default());
+        let libraries = toolchain.device_libraries(cx);
+        if !libraries.are_complete {
+            return missing(cx, "");
+        }
+        let mut linker = Linker { line, step, libraries, id, option: Some(BUILTIN) };
+        match toolchain.family {
+            Family::Hip => linker.hip(),
+            _ => linker.common(),
+        }
+    });
+}
+
+/// The usual libraries as plain inputs, for a device link of the legacy OpenMP builder.
+pub(super) fn add_as_inputs(line: &mut Line, step: &Step, id: Fact<&str>) {
+    let libraries = step.toolchain.device_libraries(line.cx);
+    Linker { line, step, libraries, id, option: None }.common();
+}
+
+fn missing(cx: Cx, what: &str) {
+    cx.error(format!(
+        "cannot find ROCm device library{what}; provide its path via '--rocm-path' or \
+         '--rocm-device-lib-path', or pass '-nogpulib' to build without ROCm device library"
+    ));
+}
+
+fn no_such_file(cx: Cx, name: &str) {
+    cx.error(format!("no such file or directory: '{name}'"));
+}
+
+fn named_libraries(line: &mut Line, step: &Step) {
+    let cx = line.cx;
+    let mut folders = cx.with(&step.toolchain.options).values("--rocm-device-lib-path=");
+    folders.extend(folder_list(cx, "HIP_DEVICE_LIB_PATH"));
+    line.each(
+        "rocm/named-library",
+        "The command names its own device libraries, which replace all of ROCm's usual ones.",
+        "--hip-device-lib=",
+        |opt, args| {
+            let mut files = folders.iter().map(|folder| path::join(&[folder, opt.value()]));
+            match files.find(|file| cx.exists(file)) {
+                Some(file) => args.add(&[BUILTIN, &file]),
+                None => no_such_file(cx, opt.value()),
+            }
+        },
+    );
+}
+
+struct Linker<'a, 'cx> {
+    line: &'a mut Line<'cx>,
+    step: &'a Step<'a>,
+    libraries: &'a DeviceLibraries,
+    /// The target ID.
+    id: Fact<&'a str>,
+    /// The option before each path.
+    option: Option<&'static str>,
+}
+
+type Text = &'static str;
+
+impl Linker<'_, '_> {
+    fn family(&self) -> Family {
+        self.step.toolchain.family
+    }
+
+    /// Adds the library that `choose` names, if it names one and ROCm has it.
+    fn add(&mut self, rule: Text, reason: Text, choose: &dyn Fn() -> Option<String>) {
+        self.line.rule(rule, reason, |args| {
+            if let Some(file) = choose().and_then(|name| self.libraries.file(&name)) {
+                args.add(self.option.as_slice());
+                args.push(file);
+            }
+        });
+    }
+
+    fn add_switch(
+        &mut self,
+        rule: Text,
+        reason: Text,
+        name: &str,
+        is_on: &dyn Fn() -> Option<bool>,
+    ) {
+        let state = |on| if on { "on" } else { "off" };
+        self.add(rule, reason, &|| Some(format!("oclc_{name}_{}", state(is_on()?))));
+    }
+
+    fn needs_asan(&self, heeds_switch: bool) -> Fact<bool> {
+        let cx = self.line.cx;
+        cx.fact(|| {
+            (!heeds_switch || cx.enabled("-fgpu-sanitize", "-fno-gpu-sanitize", true))
+                && host::sanitizers(cx, self.step).has(cx, "address")
+        })
+    }
+
+    fn asan_runtime(&mut self, is_needed: &Fact<bool>) {
+        let cx = self.line.cx;
+        self.line.rule(
+            "rocm/asan-runtime",
+            "AddressSanitizer's checks on the GPU call into this runtime.",
+            |args| {
+                let file = self.libraries.file("asanrtl");
+                if *is_needed.get(cx) && (file.is_some() || !cx.has(Change::OneAmdToolchain)) {
+                    args.add(&[WHOLE, &file.unwrap_or_default()]);
+                }
+            },
+        );
+    }
+
+    fn hip(&mut self) {
+        let cx = self.line.cx;
+        if !cx.release.has(Change::AsanRuntimeAmongCommonLibraries) {
+            let asan = self.needs_asan(true);
+            if asan.value && self.libraries.file("asanrtl").is_none() {
+                return cx.error(
+                    "AMDGPU address sanitizer runtime library (asanrtl) is not found. Please \
+                     install ROCm device library which supports address sanitizer",
+                );
+            }
+            self.asan_runtime(&asan);
+        }
+        self.add("rocm/hip", "Device functions that HIP's own headers call.", &|| {
+            cx.has(Change::LinksHipBitcode).then(|| "hip".to_owned())
+        });
+        self.common();
+        self.line.rule(
+            "rocm/instrumentation",
+            "The command names this library of instrumentation hooks.",
+            |args| match cx.value("--gpu-instrument-lib=") {
+                None | Some("") => {}
+                Some(file) if cx.exists(file) => args.add(&[BUILTIN, file]),
+                Some(file) => no_such_file(cx, file),
+            },
+        );
+    }
+
+    /// The library for the processor, if it and the one for the ABI are there; else an error.
+    fn check(&self) -> Option<String> {
+        let cx = self.line.cx;
+        let processor = target_id::processor(self.id.get(cx), cx.release).unwrap_or_default();
+        let version = code_object_version(cx);
+        let Some(file) = self.libraries.for_processor(processor) else {
+            let name = if self.option.is_some() { processor } else { self.id.value };
+            missing(cx, &format!(" for {name}"));
+            return None;
+        };
+        if version >= 5 && abi_library(cx).is_some_and(|name| self.libraries.file(&name).is_none())
+        {
+            let gap = if cx.has(Change::AbiLibraryErrorHasSpace) { " " } else { "" };
+            let needs_newer = version >= 6 && cx.has(Change::CodeObjectV6ByDefault);
+            let hint = if needs_newer { ", which requires ROCm 6.3 or higher" } else { "" };
+            missing(cx, &format!("{gap}for ABI version {version}{hint}"));
+            return None;
+        }
+        Some(file)
+    }
+
+    fn common(&mut self) {
+        let cx = self.line.cx;
+        let Some(processor_library) = cx.uncited(|| self.check()) else { return };
+        let is_direct = self.family() == Family::Amdgpu;
+        let mut asan = Fact::plain(false);
+        if cx.release.has(Change::AsanRuntimeAmongCommonLibraries) {
+            asan = self.needs_asan(true);
+        } else if is_direct && cx.release.has(Change::DirectAmdgpuLinksAsanRuntime) {
+            self.asan_runtime(&self.needs_asan(false));
+        }
+        self.add(
+            "rocm/opencl",
+            "OpenCL's built-in functions, which code for a bare AMD target may call.",
+            &|| is_direct.then(|| "opencl".to_owned()),
+        );
+        self.asan_runtime(&asan);
+        self.add("rocm/maths", "AMD's maths functions come as bitcode, to be inlined.", &|| {
+            Some("ocml".to_owned())
+        });
+        self.kernel_library(&asan);
+        self.control_libraries();
+        let (id, option) = (&self.id, self.option);
+        self.line.rule(
+            "rocm/processor",
+            "Tells ROCm's libraries which GPU they are built for.",
+            |args| {
+                id.get(cx);
+                args.add(option.as_slice());
+                args.push(processor_library);
+            },
+        );
+        self.add(
+            "rocm/abi",
+            "Tells ROCm's libraries the code object version, which decides where kernel arguments lie.",
+            &|| abi_library(cx),
+        );
+    }
+
+    fn kernel_library(&mut self, asan: &Fact<bool>) {
+        let (cx, usual) = (self.line.cx, self.option);
+        let is_openmp = self.family() == Family::AmdOpenMp;
+        if is_openmp && asan.value && !cx.release.has(Change::OneAmdToolchain) {
+            self.option = Some(WHOLE);
+        }
+        self.add(
+            "rocm/kernel",
+            "AMD's functions for thread indices, barriers, atomics and printf.",
+            &|| {
+                let is_needed = !is_openmp || !cx.has(Change::OpenMpSkipsOckl) || *asan.get(cx);
+                is_needed.then(|| "ockl".to_owned())
+            },
+        );
+        self.option = usual;
+    }
+
+    /// The tiny libraries that each set one constant for the others to test.
+    fn control_libraries(&mut self) {
+        let (cx, id) = (self.line.cx, self.id.clone());
+        let is_direct = self.family() == Family::Amdgpu;
+        let reads_both = cx.release.has(Change::ControlLibrariesHeedAllMathsFlags);
+        let asks = |opencl: &str, on: &str, off: &str, default: bool| {
+            (is_direct || reads_both) && cx.given(opencl)
+                || (!is_direct || reads_both) && cx.enabled(on, off, default)
+        };
+        let fast =
+            cx.fact(|| asks("-cl-fast-relaxed-math", "-ffast-math", "-fno-fast-math", false));
+        self.add_switch(
+            "rocm/denormals",
+            "Tells ROCm's maths library whether denormals are flushed to zero.",
+            "daz_opt",
+            &|| {
+                let default = is_slow_with_denormals(cx, id.get(cx));
+                let flushes = match is_direct {
+                    true => cx.given("-cl-denorms-are-zero") || default,
+                    false => flushes_denormals(cx, default),
+                };
+                cx.has(Change::LinksDenormalControlLibrary).then_some(flushes)
+            },
+        );
+        self.add_switch(
+            "rocm/unsafe-maths",
+            "Tells ROCm's maths library whether it may trade accuracy for speed.",
+            "unsafe_math",
+            &|| {
+                let (on, off) = ("-funsafe-math-optimizations", "-fno-unsafe-math-optimizations");
+                Some(asks("-cl-unsafe-math-optimizations", on, off, false) || *fast.get(cx))
+            },
+        );
+        self.add_switch(
+            "rocm/finite-only",
+            "Tells ROCm's maths library whether it may ignore infinities and NaNs.",
+            "finite_only",
+            &|| {
+                let (on, off) = ("-ffinite-math-only", "-fno-finite-math-only");
+                Some(asks("-cl-finite-math-only", on, off, false) || *fast.get(cx))
+            },
+        );
+        self.add_switch(
+            "rocm/sqrt",
+            "Tells ROCm's maths library whether a 32-bit square root must be correctly rounded.",
+            "correctly_rounded_sqrt",
+            &|| {
+                let on = "-fhip-fp32-correctly-rounded-divide-sqrt";
+                let off = "-fno-hip-fp32-correctly-rounded-divide-sqrt";
+                let is_exact =
+                    || asks("-cl-fp32-correctly-rounded-divide-sqrt", on, off, !is_direct);
+                cx.has(Change::LinksSqrtControlLibrary).then(is_exact)
+            },
+        );
+        self.add_switch(
+            "rocm/wavefront",
+            "Tells ROCm's libraries whether a wavefront has 64 lanes or 32.",
+            "wavefrontsize64",
+            &|| {
+                let has_32 = target_id::arch(id.get(cx), cx.release)
+                    .is_some_and(|arch| arch.has(Trait::Wave32));
+                Some(!has_32 || cx.enabled("-mwavefrontsize64", "-mno-wavefrontsize64", false))
+            },
+        );
+    }
+}
+
+fn abi_library(cx: Cx) -> Option<String> {
+    let name = || format!("oclc_abi_version_{}00", code_object_version(cx).max(4));
+    cx.has(Change::AcceptsCodeObjectV5).then(name)
+}

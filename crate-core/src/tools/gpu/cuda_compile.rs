@@ -1,0 +1,205 @@
+//! What the NVPTX toolchains add to `-cc1`.
+
+use super::{openmp_runtime, static_libraries, wants_device_libraries};
+use crate::Change;
+use crate::arch::CudaVersion;
+use crate::jobs::Step;
+use crate::plan::OffloadKind;
+use crate::session::{Cx, Line, Lto};
+use crate::toolchain::{Family, Toolchain};
+use crate::tools::host;
+
+/// How much debug information NVIDIA's tools get. ptxas cannot both optimise and keep all of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum NvptxDebug {
+    Off,
+    LinesOnly,
+    AsHost,
+}
+
+pub(crate) fn nvptx_debug(cx: Cx) -> NvptxDebug {
+    let is_unoptimised = cx.fact(|| {
+        cx.last("O_Group").is_none_or(|opt| opt.is("-O0"))
+            || cx.enabled("--cuda-noopt-device-debug", "--no-cuda-noopt-device-debug", false)
+    });
+    match cx.last("g_Group") {
+        Some(opt) if opt.is(["-g0", "-ggdb0"]) => NvptxDebug::Off,
+        Some(opt) if opt.is("-gline-directives-only") => NvptxDebug::LinesOnly,
+        Some(_) if *is_unoptimised.get(cx) => NvptxDebug::AsHost,
+        None if !host::emits_remarks(cx) => NvptxDebug::Off,
+        _ => NvptxDebug::LinesOnly,
+    }
+}
+
+pub(super) fn options(line: &mut Line, step: &Step) {
+    let (cx, toolchain) = (line.cx, step.toolchain);
+    if toolchain.family == Family::Nvptx {
+        return line.add_if(
+            "nvptx/constructors",
+            "PTX has no global constructors, so a standalone GPU program needs them lowered to kernels.",
+            &["-mllvm", "--nvptx-lower-global-ctor-dtor"],
+            || cx.has(Change::NvptxCompileLowersConstructors),
+        );
+    }
+    cx.claim("-march=");
+    let is_openmp = step.action.is_device(OffloadKind::OpenMp);
+    line.scope(|line| {
+        if !is_openmp || cx.has(Change::NvptxOpenMpIsCudaDevice) {
+            device_mode(line, toolchain);
+        }
+    });
+    if cx.has(Change::ShortPointersWithoutLibdevice) {
+        short_pointers(line);
+    }
+    let links_libraries = cx.fact(|| wants_device_libraries(cx) && !(is_openmp && cx.given("-S")));
+    line.scope(|line| {
+        if *links_libraries.get(cx) && libdevice(line, toolchain) && is_openmp {
+            openmp_libraries(line, step);
+        }
+    });
+}
+
+fn device_mode(line: &mut Line, toolchain: &Toolchain) {
+    line.add("cuda/is-device", IS_DEVICE, &["-fcuda-is-device"]);
+    line.add(
+        "cuda/memcpy",
+        "A GPU has no C library, which would otherwise switch the memcpy optimiser off.",
+        &["-mllvm", "-enable-memcpyopt-without-libcalls"],
+    );
+    unguarded_statics(line);
+    approximate_maths(line);
+    variadic_functions(line, toolchain);
+}
+
+pub(super) const IS_DEVICE: &str =
+    "This run compiles the GPU's side of the source, not the host's.";
+
+pub(super) fn unguarded_statics(line: &mut Line) {
+    let cx = line.cx;
+    line.add_if(
+        "gpu/unguarded-statics",
+        "A GPU has none of the locks that guard the initialisation of a local static.",
+        &["-fno-threadsafe-statics"],
+        || cx.has(Change::NoThreadSafeStaticsOnGpus),
+    );
+}
+
+pub(super) fn approximate_maths(line: &mut Line) {
+    let cx = line.cx;
+    line.add_if(
+        "gpu/approximate-maths",
+        "The command allows fast, less exact versions of sin, exp and the like.",
+        &["-fcuda-approx-transcendentals"],
+        || {
+            cx.has(Change::ToolchainPassesApproximateMaths)
+                && cx.enabled(
+                    "-fgpu-approx-transcendentals",
+                    "-fno-gpu-approx-transcendentals",
+                    false,
+                )
+        },
+    );
+}
+
+fn variadic_functions(line: &mut Line, toolchain: &Toolchain) {
+    let cx = line.cx;
+    line.add_if(
+        "cuda/variadic-functions",
+        "The headers of CUDA 9 and later declare device functions with variable arguments.",
+        &["-fcuda-allow-variadic-functions"],
+        || {
+            cx.has(Change::CudaAllowsVariadicFunctions)
+                && toolchain.cuda(cx).version(cx) >= CudaVersion(90)
+        },
+    );
+}
+
+fn short_pointers(line: &mut Line) {
+    let cx = line.cx;
+    line.add_if(
+        "cuda/short-pointers",
+        "The command asks for 32-bit pointers into shared, local and constant memory.",
+        &["-mllvm", "--nvptx-short-ptr"],
+        || cx.enabled("-fcuda-short-ptr", "-fno-cuda-short-ptr", false),
+    );
+}
+
+fn sdk_version(line: &mut Line, toolchain: &Toolchain) {
+    let cx = line.cx;
+    line.rule(
+        "cuda/sdk-version",
+        "How kernels are launched and registered depends on the version of the CUDA that was found.",
+        |args| {
+            let version = toolchain.cuda(cx).version(cx);
+            if version != CudaVersion::UNKNOWN {
+                args.push(format!("-target-sdk-version={version}"));
+            }
+        },
+    );
+}
+
+/// What the host's side of a CUDA compile is told about the SDK.
+pub(crate) fn host_sdk_options(line: &mut Line, step: &Step) {
+    if let Some(toolchain) = step.toolchains.of(OffloadKind::Cuda).next() {
+        sdk_version(line, toolchain);
+        variadic_functions(line, toolchain);
+    }
+}
+
+/// Links libdevice, with the options that come only with it. Says whether all went well.
+fn libdevice(line: &mut Line, toolchain: &Toolchain) -> bool {
+    let cx = line.cx;
+    let mut is_linked = false;
+    line.rule(
+        "cuda/libdevice",
+        "NVIDIA ships its maths functions as bitcode, which is linked in before optimisation.",
+        |args| {
+            let arch = cx.fact(|| cx.value("-march=").unwrap_or_default());
+            match toolchain.cuda(cx).libdevice(cx, arch.value) {
+                Some(file) => args.add(&["-mlink-builtin-bitcode", &file]),
+                None => cx.error(format!(
+                    "cannot find libdevice for {}; provide path to different CUDA installation via \
+                     '--cuda-path', or pass '-nocudalib' to build without linking with libdevice",
+                    arch.get(cx)
+                )),
+            }
+            is_linked = !args.words.is_empty();
+        },
+    );
+    if !is_linked || cx.uncited(|| cx.enabled("-foffload-via-llvm", "-fno-offload-via-llvm", false))
+    {
+        return false;
+    }
+    line.rule(
+        "cuda/ptx-version",
+        "The PTX must be a version that this CUDA's ptxas reads.",
+        |args| {
+            if cx.has(Change::PtxFeatureWithLibdevice) {
+                args.add(&[
+                    "-target-feature",
+                    &toolchain.cuda(cx).ptx_feature(cx).unwrap_or_default(),
+                ]);
+            }
+        },
+    );
+    if !cx.release.has(Change::ShortPointersWithoutLibdevice) {
+        short_pointers(line);
+    }
+    sdk_version(line, toolchain);
+    true
+}
+
+fn openmp_libraries(line: &mut Line, step: &Step) {
+    let (cx, toolchain) = (line.cx, step.toolchain);
+    let version = cx.uncited(|| toolchain.cuda(cx).version(cx));
+    if version < CudaVersion(92) {
+        return cx
+            .error(format!("NVPTX target requires CUDA 9.2 or above; CUDA {version} detected"));
+    }
+    if toolchain.lto(cx, step.action.device) == Lto::Off {
+        openmp_runtime::link(line, toolchain);
+        if cx.has(Change::NvptxCompileLinksStaticLibraries) {
+            static_libraries::link_into_compile(line);
+        }
+    }
+}

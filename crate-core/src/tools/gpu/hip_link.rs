@@ -1,0 +1,282 @@
+//! HIP's links: one arch's bitcode into a code object or SPIR-V, and the runtime into the host.
+
+use super::amd_compile::targets_spirv;
+use super::static_libraries::{self, Wanted};
+use super::{
+    add_files, add_output, features, hip_fatbin, paths, run_part, saves_temps, scratch_file,
+};
+use crate::file_type::FileType;
+use crate::jobs::Step;
+use crate::plan::OffloadKind;
+use crate::prelude::*;
+use crate::session::{Cx, Line, Lto};
+use crate::toolchain::Toolchain;
+use crate::tools::host;
+use crate::trace::Fact;
+use crate::{Change, path};
+use alloc::collections::BTreeSet;
+
+pub(super) const OUTPUT: &str = "The code object: machine code for one AMD GPU.";
+pub(super) const BITCODE_INPUT: &str = "The GPU code of one file, as bitcode.";
+pub(super) const BITCODE_OUTPUT: &str = "All the inputs as one bitcode module.";
+
+/// What ThinLTO needs on AMD GPUs, which cannot call into another code object.
+pub(super) const THIN_LTO_OPTIONS: [&str; 3] = [
+    "-plugin-opt=-force-import-all",
+    "-plugin-opt=-avail-extern-to-local",
+    "-plugin-opt=-avail-extern-gv-in-addrspace-to-local=3",
+];
+
+pub(super) fn construct(cx: Cx, step: &Step) {
+    let has_images = step.inputs.first().is_some_and(|input| input.file_type == FileType::Image);
+    match step.action.file_type {
+        FileType::Object if has_images => hip_fatbin::object(cx, step),
+        FileType::HipFatbin => hip_fatbin::bundle(cx, step, &step.output.path),
+        FileType::Bitcode if cx.release.has(Change::HipLinksStaticLibraries) => {
+            link_bitcode(cx, step, &step.output.path);
+        }
+        _ if targets_spirv(cx, step) => emit_spirv(cx, step),
+        _ => lld(cx, step),
+    }
+}
+
+/// Adds the step's inputs and the GPU code in static libraries, and gives their paths.
+fn inputs(line: &mut Line, step: &Step, rule: &'static str) -> Vec<String> {
+    let cx = line.cx;
+    add_files(line, rule, BITCODE_INPUT, step.inputs);
+    let mut inputs = paths(step.inputs);
+    line.scope(|line| {
+        if cx.has(Change::HipLinksStaticLibraries) {
+            let arch = cx.fact(|| cx.value("-mcpu=").unwrap_or_default());
+            let wanted = Wanted { processor: "amdgcn", arch, is_bitcode: true };
+            inputs.extend(static_libraries::add(line, step, &wanted));
+        }
+    });
+    inputs
+}
+
+fn link_bitcode(cx: Cx, step: &Step, output: &Fact<String>) {
+    let mut line = Line::new(cx);
+    line.rule("llvm-link/output", BITCODE_OUTPUT, |args| args.add(&["-o", output.get(cx)]));
+    let inputs = inputs(&mut line, step, "llvm-link/input");
+    run_part(step, "llvm-link", "llvm-link", line, (inputs, &output.value));
+}
+
+pub(super) fn flavour(line: &mut Line) {
+    line.add(
+        "lld/flavour",
+        "lld is several linkers in one program; this picks the ELF one.",
+        &["-flavor", "gnu"],
+    );
+}
+
+pub(super) fn code_object(line: &mut Line) {
+    let reason = "A code object is a shared library, and ROCm's loader resolves no symbols for it.";
+    line.add("lld/code-object", reason, &["--no-undefined", "-shared"]);
+}
+
+pub(super) fn stdpar_passes(line: &mut Line) {
+    let cx = line.cx;
+    line.add_if(
+        "lld/stdpar-passes",
+        "These passes pick out the code that C++ parallel algorithms run on the GPU.",
+        &["-plugin-opt=-amdgpu-enable-hipstdpar"],
+        || cx.given("--hipstdpar"),
+    );
+}
+
+fn lld(cx: Cx, step: &Step) {
+    let mut line = Line::new(cx);
+    let has_archives = || cx.has(Change::HipLinksStaticLibraries);
+    flavour(&mut line);
+    let reason = "An input may be an empty archive, from which lld could not tell the machine.";
+    line.add_if("lld/machine", reason, &["-m", "elf64_amdgpu"], has_archives);
+    code_object(&mut line);
+    line.add(
+        "lld/internalize",
+        "This link sees all the GPU code, so whatever no kernel uses can go.",
+        &["-plugin-opt=-amdgpu-internalize-symbols"],
+    );
+    stdpar_passes(&mut line);
+    code_generation(&mut line, step);
+    let reason = "The command keeps intermediate files, so lld keeps its own.";
+    line.add_if("lld/save-temps", reason, &["-save-temps"], || saves_temps(cx));
+    host::linker_compression(&mut line);
+    let reason = "Only the host calls kernels, so no archive member may be dropped as unused.";
+    line.add_if("lld/whole-archives", reason, &["--whole-archive"], has_archives);
+    line.each(
+        "lld/passed-through",
+        "The command hands this to the GPU's linker.",
+        "-Xoffload-linker",
+        |opt, args| match opt.value_at(1).split_once("-mllvm=") {
+            Some((_, option)) if !option.is_empty() => args.push(format!("-plugin-opt={option}")),
+            _ => args.push(opt.value_at(1)),
+        },
+    );
+    add_output(&mut line, "lld/output", OUTPUT, step);
+    let inputs = inputs(&mut line, step, "lld/input");
+    line.add_if("lld/whole-archives", reason, &["--no-whole-archive"], has_archives);
+    run_part(step, "lld", "lld", line, (inputs, &step.output.path.value));
+}
+
+fn code_generation(line: &mut Line, step: &Step) {
+    let cx = line.cx;
+    let is_thin = cx.fact(|| step.toolchain.lto(cx, Some(OffloadKind::Hip)) == Lto::Thin);
+    let start = line.groups.len();
+    host::lto_options(line, step, is_thin.value);
+    // Only the words about ThinLTO depend on the choice of it.
+    for group in
+        line.groups[start..].iter_mut().filter(|g| g.words.iter().any(|w| w.contains("thinlto")))
+    {
+        group.flags.extend(is_thin.causes.flags());
+        group.flags.sort_unstable();
+        group.flags.dedup();
+    }
+    line.rule(
+        "lld/features",
+        "lld generates the machine code, so it needs the GPU's features.",
+        |args| {
+            let mut features = features::amd_features(cx, &step.toolchain.triple);
+            let mut seen = BTreeSet::new();
+            features.reverse();
+            features.retain(|feature| seen.insert(feature.value.get(1..).map(String::from)));
+            features.reverse();
+            if !features.is_empty() {
+                args.push(format!("-plugin-opt=-mattr={}", features::joined(cx, &features)));
+            }
+        },
+    );
+    line.rule(
+        "lld/import-all",
+        "AMD GPU code cannot call into another object, so ThinLTO must import every callee.",
+        |args| {
+            if *is_thin.get(cx) {
+                args.add(
+                    &THIN_LTO_OPTIONS
+                        [..if cx.has(Change::ThinLtoLocalisesImports) { 3 } else { 1 }],
+                );
+            }
+        },
+    );
+    for opt in cx.matching("-mllvm") {
+        line.rule(
+            "lld/llvm-option",
+            "Code is generated here, so LLVM's own options come here too.",
+            |args| {
+                cx.cite(&opt.causes);
+                if !cx.has(Change::HipLinkLeavesLlvmOptionsToLto) {
+                    args.push(format!("-plugin-opt={}", opt.value()));
+                }
+            },
+        );
+    }
+}
+
+fn emit_spirv(cx: Cx, step: &Step) {
+    let output = &step.output.path;
+    let linked = cx.fact(|| match cx.has(Change::SpirvLinkHasOwnBitcodeFile) {
+        true => scratch_file(cx, &format!("{}-linked", path::stem(output.get(cx))), "bc"),
+        false => output.get(cx).clone(),
+    });
+    let is_default = cx.has(Change::SpirvBackendByDefault);
+    let uses_backend =
+        cx.fact(|| cx.enabled("-use-spirv-backend", "-no-use-spirv-backend", is_default));
+    link_bitcode(cx, step, &linked);
+    let mut line = Line::new(cx);
+    let (tool, program) = line.scope(|line| {
+        if *uses_backend.get(cx) {
+            line.add(
+                "spirv/backend",
+                "LLVM's own back end turns the bitcode into SPIR-V, which is optimised only at run time.",
+                &["-cc1", "-triple=spirv64-amd-amdhsa", "-emit-obj", "-disable-llvm-optzns"],
+            );
+            return ("cc1", cx.driver.clang.clone());
+        }
+        translator_options(line);
+        let versioned = step.toolchain.program(cx, &format!("llvm-spirv-{}", cx.release));
+        ("llvm-spirv", if cx.is_executable(&versioned) { versioned } else { "llvm-spirv".to_owned() })
+    });
+    line.rule("spirv/input", "The linked bitcode.", |args| args.push(linked.get(cx)));
+    line.add_if("spirv/text", "The command asks for assembly.", &["--spirv-tools-dis"], || {
+        !uses_backend.value && step.output.file_type == FileType::Asm
+    });
+    add_output(
+        &mut line,
+        "spirv/output",
+        "SPIR-V, which ROCm compiles for the GPU that it finds at run time.",
+        step,
+    );
+    run_part(step, tool, &program, line, (vec![linked.value], &output.value));
+}
+
+fn translator_options(line: &mut Line) {
+    let cx = line.cx;
+    line.rule(
+        "spirv/translation",
+        "ROCm turns this SPIR-V back into LLVM IR, so the translation keeps all that it can.",
+        |args| {
+            args.add(&["--spirv-max-version=1.6", "--spirv-ext=+all"]);
+            if !cx.has(Change::SpirvBesideAmdgpu) {
+                args.push("--spirv-allow-extra-diexpressions");
+            }
+            args.add(&[
+                "--spirv-allow-unknown-intrinsics",
+                "--spirv-lower-const-expr",
+                "--spirv-preserve-auxdata",
+                "--spirv-debug-info-version=nonsemantic-shader-200",
+            ]);
+        },
+    );
+}
+
+/// The HIP runtime on the host's link line.
+pub(crate) fn hip_runtime(line: &mut Line, toolchain: &Toolchain) {
+    let cx = line.cx;
+    line.scope(|line| {
+        if !cx.has(Change::LinksHipRuntime) {
+            return;
+        }
+        let folder = toolchain.rocm(cx).folder("lib");
+        let is_by_path = cx.has(Change::HipRuntimeLinkedByPath);
+        let search = |line: &mut Line| {
+            line.add(
+                "hip/library-folder",
+                "The libraries of the ROCm that was found.",
+                &[&format!("-L{folder}")],
+            );
+        };
+        if !is_by_path {
+            search(line);
+        }
+        line.rule(
+            "hip/run-path",
+            "The program will find this ROCm's runtime without LD_LIBRARY_PATH.",
+            |args| {
+                if cx.enabled("-frtlib-add-rpath", "-fno-rtlib-add-rpath", false) {
+                    let tidy = path::remove_dots(&folder, true);
+                    args.add(&[
+                        "-rpath",
+                        if tidy != folder && cx.has(Change::HipRunPathIsTidied) {
+                            &tidy
+                        } else {
+                            &folder
+                        },
+                    ]);
+                }
+            },
+        );
+        let library = if is_by_path {
+            path::join(&[&folder, "libamdhip64.so"])
+        } else {
+            "-lamdhip64".to_owned()
+        };
+        line.add(
+            "hip/runtime",
+            "HIP's runtime loads the embedded GPU code and launches kernels.",
+            &[&library],
+        );
+        if is_by_path {
+            search(line);
+        }
+    });
+}

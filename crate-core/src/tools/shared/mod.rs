@@ -1,0 +1,3 @@
+//! What several tools read in the same way.
+
+pub(crate) mod numbers;
