@@ -2,6 +2,7 @@
 
 use crate::Release;
 use crate::arch::{self, Vendor};
+use crate::options::table::{self, Attribute, Kind, Row};
 use crate::prelude::*;
 use serde::Serialize;
 
@@ -45,4 +46,46 @@ pub fn arches() -> Vec<GpuArch> {
     let mut arches: Vec<GpuArch> = arch::ALL.iter().filter_map(describe).collect();
     arches.dedup();
     arches
+}
+
+/// The driver's options that start with `prefix`, sorted. After an option's `=`, its known values.
+///
+/// ```
+/// let options = offplan_core::catalog::complete("-fgpu-r", Default::default());
+/// assert_eq!(options, ["-fgpu-rdc"]);
+/// ```
+pub fn complete(prefix: &str, release: Release) -> Vec<String> {
+    let offered = |row: &Row| {
+        row.is_in(release) && !row.has(Attribute::NotForDriver) && !row.has(Attribute::Unsupported)
+    };
+    let mut found: Vec<String> = match prefix.split_once('=') {
+        Some((name, typed)) => {
+            let name = format!("{name}=");
+            let rows = table::spelled(&name, release).filter(offered);
+            let values = rows.flat_map(|row| row.completions.split_terminator([' ', ',']));
+            values
+                .filter(|value| value.starts_with(typed))
+                .map(|value| name.clone() + value)
+                .collect()
+        }
+        None => {
+            table::starting_with(prefix).filter(offered).map(|row| row.spelling.into()).collect()
+        }
+    };
+    found.dedup();
+    found
+}
+
+/// The releases whose driver takes an option, spelt alone or with its value.
+///
+/// ```
+/// let releases = offplan_core::catalog::releases_with("--offload-jobs=4");
+/// assert_eq!(releases[0].major(), 21);
+/// ```
+pub fn releases_with(option: &str) -> Vec<Release> {
+    let spelling = table::prefixes_of(option).next().unwrap_or_default();
+    let takes = |row: Row| {
+        !row.has(Attribute::NotForDriver) && (spelling == option || row.kind != Kind::Flag)
+    };
+    Release::all().filter(|&release| table::spelled(spelling, release).any(takes)).collect()
 }

@@ -1,0 +1,168 @@
+//! The examples, in the order in which they teach. The page opens on [`OPENING`].
+
+use super::machine::MachineChoice;
+use super::state::{Other, State};
+use offplan_core::Release;
+use offplan_core::export::graph::View;
+
+pub struct Example {
+    pub title: &'static str,
+    /// What to notice, and what to try. Code stands between backticks.
+    pub lesson: &'static str,
+    pub command: &'static str,
+    /// 0 for the newest.
+    release: u8,
+    machine: &'static str,
+    /// The id of the tab to open.
+    tab: &'static str,
+    /// Whether inner jobs are shown.
+    inner: bool,
+    /// The release to compare with, or 0.
+    other_release: u8,
+}
+
+const PLAIN: Example = Example {
+    title: "",
+    lesson: "",
+    command: "",
+    release: 0,
+    machine: "workstation",
+    tab: "",
+    inner: false,
+    other_release: 0,
+};
+
+pub const OPENING: &Example = &EXAMPLES[1];
+
+pub const EXAMPLES: &[Example] = &[
+    Example {
+        title: "One arch",
+        lesson: "Clang compiles the file twice. The GPU's pass goes first, through PTX and `ptxas`, \
+            and the host's pass embeds its result. Select a node or an argument to see why it is there.",
+        command: "clang++ -c a.cu --offload-arch=sm_80",
+        ..PLAIN
+    },
+    Example {
+        title: "A fat binary",
+        lesson: "Each arch gets a lane with its own compile and `ptxas`. Then `fatbinary` packs the \
+            images into one file for the host's object. Add an arch, and watch a lane appear.",
+        command: "clang++ -O3 a.cu --offload-arch=sm_80 --offload-arch=sm_90",
+        ..PLAIN
+    },
+    Example {
+        title: "Relocatable device code",
+        lesson: "With `-fgpu-rdc`, kernels may call into other files, so the GPU code must be linked \
+            too. That link hides inside the linker wrapper: the dashed jobs are not in `-###`.",
+        command: "clang++ -fgpu-rdc a.cu b.cu --offload-arch=sm_80",
+        release: 22,
+        inner: true,
+        ..PLAIN
+    },
+    Example {
+        title: "The two drivers",
+        lesson: "The legacy driver links HIP's GPU code in jobs of its own, as here. Set Driver to \
+            new: the code is packed into each object, and the linker wrapper links it at the end.",
+        command: "clang++ -fgpu-rdc a.hip b.hip --offload-arch=gfx90a --no-offload-new-driver",
+        release: 22,
+        ..PLAIN
+    },
+    Example {
+        title: "HIP target IDs",
+        lesson: "A target ID is an AMD arch with features switched on or off. Each ID is compiled \
+            and linked by itself, and the bundle holds them all for the runtime to choose from.",
+        command: "clang++ -c a.hip --offload-arch=gfx90a:xnack+ --offload-arch=gfx90a:xnack-",
+        release: 22,
+        ..PLAIN
+    },
+    Example {
+        title: "OpenMP for two vendors",
+        lesson: "Here the host goes first: its IR tells each GPU's pass which regions to compile. \
+            One object then carries an NVIDIA and an AMD image. Show the inner jobs to see both links.",
+        command: "clang -fopenmp a.c --offload-arch=sm_80,gfx90a",
+        release: 22,
+        ..PLAIN
+    },
+    Example {
+        title: "A missing SDK",
+        lesson: "This machine has no CUDA, and clang says so. In the Machine panel, see the paths \
+            that it tried, then choose a CUDA version and watch the errors go.",
+        command: "clang++ -c a.cu --offload-arch=sm_80",
+        machine: "no-sdk",
+        ..PLAIN
+    },
+    Example {
+        title: "An upgrade",
+        lesson: "Clang 20 moved CUDA to the new driver, and PTX left the fat binary without a word: \
+            the program stops running on newer GPUs. `--cuda-include-ptx=all` brings it back.",
+        command: "clang++ -c a.cu --offload-arch=sm_80",
+        release: 19,
+        other_release: 20,
+        tab: "compare",
+        ..PLAIN
+    },
+    Example {
+        title: "CUDA in the legacy driver",
+        lesson: "Up to clang 19 this was the default. The fat binary holds PTX beside the machine \
+            code, and a plain linker ends the build.",
+        command: "clang++ a.cu --offload-arch=sm_80 --no-offload-new-driver",
+        release: 22,
+        ..PLAIN
+    },
+    Example {
+        title: "HIP in the new driver",
+        lesson: "The GPU's code travels as bitcode inside the object. The linker wrapper turns it \
+            into machine code with `lld`, bundles it, and only then links the host's program.",
+        command: "clang++ -fgpu-rdc a.hip --offload-arch=gfx942 --offload-new-driver",
+        release: 22,
+        inner: true,
+        ..PLAIN
+    },
+    Example {
+        title: "OpenMP in the legacy driver",
+        lesson: "Clang 14 had no linker wrapper on this path: the driver itself links the GPU's \
+            code, wraps the image in IR and compiles that for the host.",
+        command: "clang -fopenmp -fopenmp-targets=nvptx64 -Xopenmp-target -march=sm_70 a.c",
+        release: 14,
+        machine: "old-sdks",
+        ..PLAIN
+    },
+    Example {
+        title: "A GPU as the only target",
+        lesson: "With the GPU's own triple there is no host and no offloading: plain C is compiled \
+            and linked for the device, as for any cross target.",
+        command: "clang --target=nvptx64-nvidia-cuda -march=sm_80 -nostdlib a.c",
+        ..PLAIN
+    },
+    Example {
+        title: "Eight arches, ten files",
+        lesson: "Lanes and files that are alike are drawn once, with their count. Unfold them to \
+            see each by itself.",
+        command: "clang++ -c a.cu b.cu c.cu d.cu e.cu f.cu g.cu h.cu i.cu j.cu \
+            --offload-arch=sm_52,sm_60,sm_70,sm_75,sm_80,sm_86,sm_89,sm_90",
+        ..PLAIN
+    },
+    Example {
+        title: "A build log",
+        lesson: "Paste or drop a log or a `compile_commands.json`, and pick a command from the \
+            list. Later commands know what earlier ones wrote.",
+        command: "[1/3] ccache clang++ -fgpu-rdc --offload-arch=gfx90a -c a.hip -o a.o\n\
+            [2/3] ccache clang++ -fgpu-rdc --offload-arch=gfx90a -c b.hip -o b.o\n\
+            [3/3] : && clang++ -fgpu-rdc --hip-link --offload-arch=gfx942 a.o b.o -o app && :",
+        release: 22,
+        ..PLAIN
+    },
+];
+
+impl Example {
+    pub fn state(&self) -> State {
+        State {
+            text: self.command.into(),
+            pick: 0,
+            release: Release::new(self.release).unwrap_or_default(),
+            machine: MachineChoice::builtin(self.machine),
+            other: Other { release: Release::new(self.other_release), ..Other::default() },
+            tab: self.tab.into(),
+            view: View { inner: self.inner, ..View::default() },
+        }
+    }
+}

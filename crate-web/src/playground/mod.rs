@@ -1,0 +1,178 @@
+//! The playground: one component holds the model, and plain functions draw each part of it.
+
+mod command;
+mod controls;
+mod header;
+mod notices;
+mod page;
+mod panels;
+mod side;
+mod tabs;
+
+pub use page::Page;
+
+use crate::dom;
+use crate::model::focus::Selection;
+use crate::model::{MAX_EDITED_BYTES, Model, Msg, Save, gallery, link};
+use gloo::timers::callback::Timeout;
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, HtmlElement};
+use yew::AppHandle;
+use yew::prelude::*;
+
+/// How long a slice of a long log may keep the page busy, and how often its progress is drawn.
+const SLICE_MS: f64 = 30.0;
+
+#[wasm_bindgen]
+extern "C" {
+    /// What `www/playground.js` does for the page.
+    #[derive(Clone, PartialEq)]
+    pub type Host;
+    /// Keeps the state in the address, or else as JSON in the history entry.
+    #[wasm_bindgen(method)]
+    fn save(this: &Host, fragment: Option<String>, json: Option<String>, push: bool);
+    /// The page's own address with this fragment.
+    #[wasm_bindgen(method)]
+    pub fn address(this: &Host, fragment: &str) -> String;
+    #[wasm_bindgen(method)]
+    fn download(this: &Host, name: &str, text: &str);
+    #[wasm_bindgen(method, js_name = pickFile)]
+    fn pick_file(this: &Host, as_machine: bool);
+    #[wasm_bindgen(method, js_name = toggleTheme)]
+    fn toggle_theme(this: &Host);
+}
+
+/// The running page, as `www/playground.js` sees it. It is not part of the JavaScript API.
+#[wasm_bindgen]
+pub struct Playground(AppHandle<App>);
+
+/// Draws the playground in place of what `root` holds.
+#[wasm_bindgen(js_name = startPlayground)]
+pub fn start_playground(root: Element, host: Host) -> Playground {
+    console_error_panic_hook::set_once();
+    Playground(yew::Renderer::with_root_and_props(root, Props { host }).render())
+}
+
+#[wasm_bindgen]
+impl Playground {
+    /// Opens what the address holds, or the JSON that `Host::save` was given in its place.
+    pub fn open(&self, fragment: &str, json: Option<String>) {
+        self.0.send_message(Some(Msg::Open(match json {
+            Some(json) => link::from_json(&json),
+            None if fragment.is_empty() => Ok(gallery::OPENING.state()),
+            None => link::decode(fragment),
+        })));
+    }
+
+    #[wasm_bindgen(js_name = loadFile)]
+    pub fn load_file(&self, name: String, bytes: Vec<u8>, as_machine: bool) {
+        let load = if as_machine { Msg::MachineFile } else { Msg::File };
+        self.0.send_message(Some(load(name, bytes)));
+    }
+
+    /// Takes a pasted text that is too long for the command box, and says whether it did.
+    pub fn paste(&self, text: String) -> bool {
+        let is_long = text.len() > MAX_EDITED_BYTES;
+        self.0.send_message_batch(Vec::from_iter(is_long.then_some(Some(Msg::Text(text)))));
+        is_long
+    }
+
+    pub fn alert(&self, message: String) {
+        self.0.send_message(Some(Msg::Alert(Some(message))));
+    }
+
+    /// Takes the keys that work anywhere on the page, and says whether this was one.
+    pub fn press(&self, event: KeyboardEvent) -> bool {
+        let field = dom::control(&event);
+        let has_own_undo = field.id() != "command" && field.matches("input, textarea") == Ok(true);
+        let undoes = (event.ctrl_key() || event.meta_key()) && !has_own_undo;
+        let msg = match event.key().as_str() {
+            "z" | "Z" if undoes && !event.shift_key() => Msg::Undo,
+            "z" | "Z" | "y" if undoes => Msg::Redo,
+            "Escape" => Msg::Batch(vec![Msg::Select(Selection::None), Msg::field("menu", "")]),
+            _ => return false,
+        };
+        self.0.send_message(Some(msg));
+        true
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    host: Host,
+}
+
+pub struct App {
+    model: Model,
+    send: Callback<Msg>,
+    root: NodeRef,
+    /// Runs what need not hold up the drawing: the rest of a long log, and saving.
+    later: Option<Timeout>,
+}
+
+impl Component for App {
+    /// None when the timer in `later` has run out.
+    type Message = Option<Msg>;
+    type Properties = Props;
+
+    fn create(cx: &Context<Self>) -> App {
+        let model = Model::new(gallery::OPENING.state());
+        App { model, send: cx.link().callback(Some), root: NodeRef::default(), later: None }
+    }
+
+    fn update(&mut self, cx: &Context<Self>, msg: Option<Msg>) -> bool {
+        let redraw = msg.is_some() || self.model.listing.progress().is_some();
+        match msg {
+            Some(msg) => self.model.update(msg),
+            None => self.catch_up(&cx.props().host),
+        }
+        let link = cx.link().clone();
+        let is_behind = self.model.unsaved.is_some() || self.model.listing.progress().is_some();
+        self.later = is_behind.then(|| Timeout::new(0, move || link.send_message(None)));
+        redraw
+    }
+
+    fn rendered(&mut self, _: &Context<Self>, _: bool) {
+        let root = self.root.cast::<Element>();
+        if self.model.completion.is_some() {
+            command::place_completion(root.clone());
+        }
+        let wanted = self.model.focus_request.take();
+        let find = |id: &str| root?.query_selector(&format!("#{id}")).ok()?;
+        if let Some(element) = wanted.and_then(find) {
+            let _ = element.unchecked_ref::<HtmlElement>().focus();
+        }
+    }
+
+    fn view(&self, cx: &Context<Self>) -> Html {
+        let page = &Page { model: &self.model, send: &self.send, host: &cx.props().host };
+        html! {
+            <div class="app" ref={&self.root}>
+                {header::view(page)}
+                <main>
+                    <section class="ask" aria-label="Command and settings">
+                        {command::view(page)}
+                        {controls::view(page)}
+                    </section>
+                    <div class="answer">
+                        {notices::view(page)}
+                        {tabs::view(page)}
+                    </div>
+                    {side::view(page)}
+                </main>
+            </div>
+        }
+    }
+}
+
+impl App {
+    fn catch_up(&mut self, host: &Host) {
+        if let Some(how) = self.model.unsaved.take() {
+            let fragment = link::encode(&self.model.state);
+            let json = fragment.is_none().then(|| link::to_json(&self.model.state));
+            host.save(fragment, json, how == Save::Push);
+        }
+        let end = js_sys::Date::now() + SLICE_MS;
+        while self.model.work() && js_sys::Date::now() < end {}
+    }
+}

@@ -1,0 +1,131 @@
+// Serves dist/ under a sub-path and opens it in Chromium. A console error, or a request to another
+// origin, fails the test.
+
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { extname, join } from "node:path";
+import { after, test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { deflateSync } from "node:zlib";
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+
+export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
+export const DESKTOP = { width: 1440, height: 900 };
+export const PHONE = { width: 390, height: 844 };
+
+const PREFIX = "/some/path/";
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
+};
+
+/** Serves a directory on a free local port, and gives its address and a way to stop. */
+export async function serve(directory, headers = {}) {
+  const server = createServer(async (request, response) => {
+    const path = new URL(request.url, "http://localhost").pathname.replace(/\/$/, "/index.html");
+    const file = path.startsWith(PREFIX) ? join(directory, path.slice(PREFIX.length)) : "";
+    const body = await readFile(file).catch(() => undefined);
+    const type = TYPES[extname(file)] ?? "text/plain";
+    response.writeHead(body ? 200 : 404, { "content-type": type, ...headers }).end(body);
+  });
+  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
+  server.unref();
+  const stop = () => server.close().closeAllConnections();
+  return { url: `http://127.0.0.1:${server.address().port}${PREFIX}`, stop };
+}
+
+export const site = await serve(join(ROOT, "dist"));
+export const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium",
+});
+after(() => browser.close());
+
+/** A link in format 1. */
+export function link(state) {
+  const json = JSON.stringify({ release: 22, machine: "workstation", ...state });
+  return `${site.url}#1.${deflateSync(json).toString("base64url")}`;
+}
+
+/**
+ * A test with a page of its own. `state` is a link's JSON, and `url` any other address, or null to
+ * open none. The other options are Playwright's for a context.
+ */
+export function pageTest(name, { state, url, expectErrors, ...options }, body) {
+  test(name, async () => {
+    const context = await browser.newContext({
+      viewport: DESKTOP,
+      serviceWorkers: "block",
+      permissions: ["clipboard-read", "clipboard-write"],
+      ...options,
+    });
+    context.setDefaultTimeout(30_000);
+    const page = await context.newPage();
+    const errors = [];
+    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    page.on("pageerror", (error) => errors.push(error.message));
+    page.on("request", (request) => {
+      if (!/^(blob:|data:|http:\/\/127\.0\.0\.1:)/.test(request.url())) errors.push(request.url());
+    });
+    try {
+      if (url !== null) await page.goto(url ?? (state ? link(state) : site.url));
+      if (url === undefined) await commandBox(page).waitFor();
+      await body(page);
+      if (!expectErrors) assert.deepEqual(errors, []);
+    } finally {
+      await context.close();
+    }
+  });
+}
+
+export const commandBox = (page) => page.getByRole("textbox", { name: "Command", exact: true });
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const menu = (page, name) => page.getByRole("combobox", { name, exact: true });
+export const openTab = (page, name) => page.getByRole("tab", { name, exact: true }).click();
+export const messages = (page) => page.getByRole("log");
+export const sidePanel = (page) => page.locator(".side [role=tabpanel]");
+export const jobsOf = (page, tool) => page.locator(`.job:has(.head b:text-is("${tool}"))`);
+export const laneNames = (page) => page.locator(".lane-name").allTextContents();
+export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
+
+/** Waits until the text of an element matches. */
+export const shows = (locator, text) => locator.filter({ hasText: text }).first().waitFor();
+
+/** Drops a file on the page. */
+export async function drop(page, name, content) {
+  const base64 = Buffer.from(content).toString("base64");
+  await page.evaluate(
+    ([name, base64]) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))], name));
+      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    },
+    [name, base64],
+  );
+}
+
+/** The text of the file that a click downloads. */
+export async function downloaded(page, target) {
+  const [download] = await Promise.all([page.waitForEvent("download"), target.click()]);
+  return readFile(await download.path(), "utf8");
+}
+
+/** No violation for axe-core, and nothing to scroll sideways to. */
+export async function assertAccessible(page, where = "") {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const run = () => window.axe.run({ resultTypes: ["violations"] });
+  const found = (await page.evaluate(run)).violations.map(
+    ({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)} ${nodes[0].failureSummary}`,
+  );
+  assert.deepEqual(found, [], where);
+  await assertNoSidewaysScroll(page, where);
+}
+
+export async function assertNoSidewaysScroll(page, where = "") {
+  const excess = () => document.documentElement.scrollWidth - document.documentElement.clientWidth;
+  assert.equal(await page.evaluate(excess), 0, `the page scrolls sideways ${where}`);
+}
