@@ -142,3 +142,37 @@ fn limits_are_refusals() {
         "files: over the limit of 200000 directories"
     );
 }
+
+#[test]
+fn a_vendors_defaults_act_like_their_flags() {
+    let release = Release::new(22).unwrap();
+    let upstream = Machine::builtin("workstation", release).unwrap();
+    let link = |machine: &Machine, flags: &str| {
+        let words: Vec<&str> =
+            ["clang++", "main.o"].into_iter().chain(flags.split_whitespace()).collect();
+        let job = offplan_core::plan(&words, machine, release).jobs.remove(0);
+        [job.program.as_str()].into_iter().chain(job.words()).map(String::from).collect::<Vec<_>>()
+    };
+    let with = |fields: &str| {
+        let json = upstream.to_json().replacen('{', &format!(r#"{{"vendor": {{{fields}}},"#), 1);
+        Machine::from_json(&json).unwrap()
+    };
+    for (fields, flags, undoing) in [
+        (r#""pie": false"#, "-no-pie", "-pie"),
+        (r#""linker": "lld""#, "-fuse-ld=lld", "-fuse-ld=ld"),
+        (r#""stdlib": "libc++""#, "-stdlib=libc++", "-stdlib=platform"),
+        (
+            r#""rtlib": "compiler-rt", "unwindlib": "libunwind""#,
+            "--rtlib=compiler-rt --unwindlib=libunwind",
+            "--rtlib=libgcc --unwindlib=libgcc",
+        ),
+        (r#""sysroot": "/sys""#, "--sysroot=/sys", "--sysroot="),
+    ] {
+        assert_ne!(link(&upstream, flags), link(&upstream, ""));
+        assert_eq!(link(&with(fields), ""), link(&upstream, flags), "{fields}");
+        assert_eq!(link(&with(fields), undoing), link(&upstream, ""), "{fields}");
+    }
+    assert!(link(&with(r#""build_id": true"#), "").contains(&"--build-id".into()));
+    let later = offplan_core::plan(&["clang", "main.o"], &with(r#""novel": 1"#), release);
+    assert_eq!(later.unmodelled, ["the vendor's default 'novel'"]);
+}

@@ -33,6 +33,16 @@ pub struct Vendor {
 }
 
 impl Vendor {
+    /// The default of one of the options that choose a library.
+    pub(crate) fn default_of(&self, option: &str) -> Option<&str> {
+        match option {
+            "-stdlib=" => self.stdlib.as_deref(),
+            "-rtlib=" => self.rtlib.as_deref(),
+            "-unwindlib=" => self.unwindlib.as_deref(),
+            _ => None,
+        }
+    }
+
     /// The fields that hold text, by their names in the machine file.
     pub(super) fn texts(&mut self) -> [(&'static str, &mut Option<String>); 9] {
         [

@@ -199,13 +199,27 @@ impl Toolchain {
                     (choice, self.program(cx, &format!("ld.{name}")))
                 }
             }
-            _ => return self.default_linker(cx),
+            (None, Some(_)) => return self.default_linker(cx),
+            (None, None) => {
+                return self.vendor_linker(cx).unwrap_or_else(|| self.default_linker(cx));
+            }
         };
         if cx.is_executable(&path) {
             return path;
         }
         cx.error(format!("invalid linker name in argument '{}'", choice.text()));
         self.default_linker(cx)
+    }
+
+    /// The linker that clang was built to prefer, if it is installed.
+    fn vendor_linker(&self, cx: Cx) -> Option<String> {
+        let name = cx.machine.vendor().linker.as_ref()?;
+        let path = if path::is_absolute(name) {
+            name.clone()
+        } else {
+            self.program(cx, &format!("ld.{name}"))
+        };
+        cx.is_executable(&path).then_some(path)
     }
 
     fn default_linker(&self, cx: Cx) -> String {

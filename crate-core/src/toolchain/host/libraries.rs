@@ -35,8 +35,12 @@ pub(crate) struct Choices {
 }
 
 /// The value of `option` if it is one of `names`. Any other value but `platform` is an error.
+/// Without the option, it is the default that clang was built with, if any.
 fn choice<'a>(cx: Cx<'a>, option: &str, names: &[&str], what: &str) -> Option<&'a str> {
-    let opt = cx.last(option).filter(|opt| opt.value() != "platform")?;
+    let Some(opt) = cx.last(option) else { return cx.machine.vendor().default_of(option) };
+    if opt.value() == "platform" {
+        return None;
+    }
     if !names.contains(&opt.value()) {
         cx.error(format!("invalid {what} name in argument '{}'", opt.text()));
     }

@@ -212,6 +212,8 @@ fn distribution_options(line: &mut Line, toolchain: &Toolchain) {
             args.push("--hash-style=both");
         }
     });
+    let reason = "This clang was built to have a unique identifier stamped into all that it links.";
+    line.add_if("ld/build-id", reason, &["--build-id"], || cx.machine.vendor().build_id);
     let reason = "SUSE records search paths as RUNPATH, which LD_LIBRARY_PATH overrides.";
     line.add_if("ld/new-dtags", reason, &["--enable-new-dtags"], || {
         is(&[Suse]) && cx.has(Change::SuseAsksForRunpath)

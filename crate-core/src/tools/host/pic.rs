@@ -19,7 +19,7 @@ const SWITCHES: [&str; 8] =
 
 pub(super) fn is_pie_by_default(cx: Cx, toolchain: &Toolchain) -> bool {
     toolchain.family == Family::Linux
-        && (cx.has(Change::PieByDefault)
+        && (cx.machine.vendor().pie.unwrap_or_else(|| cx.has(Change::PieByDefault))
             || toolchain.is_musl()
             || Sanitizers::parse(cx, toolchain, None).needs_pie(cx, &toolchain.triple))
 }
