@@ -221,6 +221,7 @@ impl<'a> Walk<'a> {
             toolchain: request.toolchain,
             toolchains: self.toolchains,
             active_kinds: self.toolchains.kinds(),
+            command_options: cx.options,
             inputs: &inputs,
             output: &output,
             unbundled: &unbundled,

@@ -69,6 +69,8 @@ pub(crate) struct Step<'a> {
     pub toolchains: &'a Toolchains,
     /// The models that some host action of the whole command offloads to.
     pub active_kinds: Kinds,
+    /// The command's options before any toolchain has translated them.
+    pub command_options: &'a Options,
     pub inputs: &'a [File],
     pub output: &'a File,
     /// An unbundler's outputs, one for each of the action's targets. Empty for other steps.

@@ -9,6 +9,7 @@ pub(crate) enum Distro {
     Alpine,
     Debian,
     Exherbo,
+    Gentoo,
     RedHat,
     Suse,
     Ubuntu,
@@ -66,7 +67,8 @@ fn from_os_release(cx: Cx) -> Option<Distro> {
         "fedora" => Some(Distro::RedHat),
         "sles" | "opensuse" => Some(Distro::Suse),
         "exherbo" => Some(Distro::Exherbo),
-        "gentoo" | "arch" => Some(Distro::Other),
+        "gentoo" => Some(Distro::Gentoo),
+        "arch" => Some(Distro::Other),
         _ => None,
     })
 }

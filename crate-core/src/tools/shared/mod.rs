@@ -1,3 +1,5 @@
 //! What several tools read in the same way.
 
+pub(crate) mod assembler;
+pub(crate) mod debug;
 pub(crate) mod numbers;

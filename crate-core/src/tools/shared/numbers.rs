@@ -1,5 +1,6 @@
 //! Numbers in option values, read as clang reads them.
 
+use crate::prelude::*;
 use core::str::FromStr;
 
 /// Decimal digits with at most a minus sign.
@@ -15,4 +16,10 @@ pub(crate) fn any_radix(text: &str) -> Option<i64> {
     let (digits, radix) = prefixed.filter(|_| unsigned != "0").unwrap_or((unsigned, 10));
     let number = i64::from_str_radix(digits, radix).ok()?;
     (!digits.starts_with(['+', '-'])).then_some(sign * number)
+}
+
+/// One to four numbers with dots between them.
+pub(crate) fn version(text: &str) -> Option<Vec<u32>> {
+    let parts: Vec<u32> = text.split('.').map(decimal).collect::<Option<_>>()?;
+    (parts.len() <= 4).then_some(parts)
 }

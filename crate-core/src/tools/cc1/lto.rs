@@ -1,0 +1,119 @@
+//! Link-time optimisation, and what needs the whole program.
+
+use super::{Rule, Unit, offload};
+use crate::Change;
+use crate::plan::OffloadKind;
+use crate::prelude::*;
+use crate::session::{Args, Lto};
+
+pub(super) fn is_unified(u: &Unit) -> bool {
+    u.uses_lto() && u.enabled("-funified-lto", "-fno-unified-lto", false)
+}
+
+pub(super) const MODE: &[Rule] = rules! {
+    "lto" Write(|u, args| {
+        if u.uses_lto() && is_possible(u) {
+            kind(u, args);
+        }
+    }) "The result is bitcode with a summary; the link optimises it and makes the code.";
+};
+
+fn kind(u: &Unit, args: &mut Args) {
+    args.add(&[if u.lto() == Lto::Thin { "-flto=thin" } else { "-flto=full" }, "-flto-unit"]);
+}
+
+fn is_possible(u: &Unit) -> bool {
+    let asked = || u.last("-foffload-lto=").map_or("-foffload-lto".to_owned(), |opt| opt.text());
+    let links_bitcode = if u.has(Change::NvptxOffloadLto) {
+        u.is_openmp_device() || offload::uses_new_driver(u)
+    } else if u.given("-fopenmp-new-driver") {
+        return false;
+    } else {
+        false
+    };
+    let is_amd = u.triple.is_amdgcn() || u.triple.is_spirv() && u.has(Change::SpirvOffloadLto);
+    if u.action.device.is_some() && !links_bitcode && !is_amd {
+        u.unsupported_for_target(&asked(), u.triple);
+        return false;
+    }
+    if u.action.is_device(OffloadKind::Cuda) && u.triple.is_nvptx() && !u.is_relocatable() {
+        u.error(format!("unsupported option '{}' for language mode '-fno-gpu-rdc'", asked()));
+        return false;
+    }
+    true
+}
+
+pub(super) const INPUTS: &[Rule] = rules! {
+    "thin-index" Write(|u, args| {
+        let Some(opt) = u.last("-fthinlto-index=") else { return };
+        if !u.input.file_type.is_llvm_ir() {
+            u.error(format!("option '{}' requires input to be LLVM bitcode", opt.text()));
+        }
+        args.render(opt);
+    }) "This is a backend job of distributed ThinLTO; the index says what to import.";
+    "thin-link-bitcode" Last("-fthin-link-bitcode=")
+        "A smaller copy of the bitcode is enough for the thin link.";
+    "save-temps" Last("-save-temps=") "The compiler keeps its own intermediate files too.";
+};
+
+pub(super) const WHOLE_PROGRAM: &[Rule] = rules! {
+    "speculative-devirtualisation"
+        On("-fdevirtualize-speculatively", "-fno-devirtualize-speculatively")
+        "A virtual call first tests for its likely target.";
+    "virtual-function-elimination" When("-fvirtual-function-elimination", |u| {
+        if drops_virtual_functions(u) && u.lto() != Lto::Full {
+            u.only_allowed_with("-fvirtual-function-elimination", "-flto=full");
+        }
+        drops_virtual_functions(u)
+    }) "Virtual functions that nothing calls are dropped at link time.";
+    Check(check_vtables);
+    "whole-program-vtables" When("-fwhole-program-vtables", |u| sees_all_vtables(u) && u.uses_lto())
+        "The link sees every vtable, so it can turn virtual calls into direct ones.";
+    "split-lto-unit" When("-fsplit-lto-unit", splits_unit)
+        "Type information goes in a module of its own, which even a thin link merges.";
+    "fat-lto" Write(fat_objects) "The object holds both machine code and bitcode, so a link may use either.";
+};
+
+fn drops_virtual_functions(u: &Unit) -> bool {
+    u.enabled("-fvirtual-function-elimination", "-fno-virtual-function-elimination", false)
+}
+
+fn sees_all_vtables(u: &Unit) -> bool {
+    u.enabled("-fwhole-program-vtables", "-fno-whole-program-vtables", drops_virtual_functions(u))
+}
+
+/// The host for a device compile, and the first offloading model for a host compile.
+fn other_side(u: &Unit) -> Option<OffloadKind> {
+    let model = u.step.toolchains.devices.first().map(|device| device.0);
+    let fallback = (!u.has(Change::LtoModePerToolchain)).then_some(OffloadKind::Cuda);
+    model.or(fallback).filter(|_| u.action.device.is_none())
+}
+
+fn check_vtables(u: &Unit) {
+    if !sees_all_vtables(u) {
+        if drops_virtual_functions(u) {
+            u.not_allowed_with("-fno-whole-program-vtables", "-fvirtual-function-elimination");
+        }
+    } else if !u.uses_lto() && u.toolchain.lto(u.cx, other_side(u)) == Lto::Off {
+        u.only_allowed_with("-fwhole-program-vtables", "-flto");
+    }
+}
+
+fn splits_unit(u: &Unit) -> bool {
+    let checks_calls = u.sanitizers().needs_lto(u.cx);
+    let default = checks_calls || sees_all_vtables(u) || is_unified(u);
+    let splits = u.enabled("-fsplit-lto-unit", "-fno-split-lto-unit", default);
+    if checks_calls && !splits {
+        u.not_allowed_with("-fno-split-lto-unit", "-fsanitize=cfi");
+    }
+    splits
+}
+
+fn fat_objects(u: &Unit, args: &mut Args) {
+    let asked = u.last_unless(&["-ffat-lto-objects"], "-fno-fat-lto-objects");
+    if let Some(opt) = asked.filter(|_| u.uses_lto()) {
+        u.requires(opt, u.is_elf());
+        kind(u, args);
+        args.add(&["-ffat-lto-objects"; 2]);
+    }
+}

@@ -1,0 +1,373 @@
+//! What CUDA, HIP and OpenMP add, on the host side and on the device side.
+
+use super::{Rule, Unit};
+use crate::file_type::FileType;
+use crate::plan::OffloadKind::{Cuda, OpenMp};
+use crate::prelude::*;
+use crate::session::{Args, Line};
+use crate::tools::gpu;
+use crate::tools::shared::numbers::decimal;
+use crate::{Change, path};
+
+pub(super) const CUDA_HOST: &[Rule] = rules! {
+    If(|u| u.action.is_host(Cuda), rules! { Part(|line, u| gpu::host_sdk_options(line, u.step)); });
+};
+
+pub(super) const PRINTF: &[Rule] = rules! {
+    "printf-kind" Write(|u, args| {
+        if let Some(opt) = u.last("-mprintf-kind=") {
+            args.render(opt);
+            args.push("-Werror=format-invalid-specifier");
+        }
+    }) "How device printf reaches the host. A bad format would corrupt its buffer, so it is an error.";
+};
+
+pub(super) fn uses_new_driver(u: &Unit) -> bool {
+    let has = |kind| u.step.toolchains.of(kind).next().is_some();
+    let default = has(Cuda) && u.has(Change::CudaNewDriverByDefault)
+        || !u.step.toolchains.devices.is_empty() && u.has(Change::HipNewDriverByDefault);
+    u.enabled("--offload-new-driver", "--no-offload-new-driver", default)
+}
+
+fn wants_offload_headers(u: &Unit) -> bool {
+    !u.given("-nostdinc") && u.enabled("--offload-inc", "--no-offload-inc", true)
+}
+
+fn resource_headers(u: &Unit, folder: &str, args: &mut Args) {
+    args.add(&[
+        "-internal-isystem",
+        &path::join(&[u.driver.resource_dir.get(u.cx), "include", folder]),
+    ]);
+}
+
+pub(super) const HEADERS: &[Rule] = rules! {
+    If(|u| u.is_cuda(), rules! { Part(|line, u| gpu::cuda_includes(line, u.step)); });
+    If(|u| u.is_hip(), rules! { Part(|line, u| gpu::hip_includes(line, u.step)); });
+    Without(Change::DeviceLibcHeadersComeLate, LIBC_HEADERS);
+    If(|u| {
+        u.is_openmp_device() && (!u.has(Change::DeviceLibc) || wants_offload_headers(u)) && u.triple.is_gpu()
+    }, rules! {
+        "openmp-wrappers" Write(|u, args| {
+            if !u.given("-nobuiltininc") {
+                resource_headers(u, "openmp_wrappers", args);
+            }
+        }) "These wrap <cmath> and its relatives, so that target regions get the GPU's versions.";
+        "openmp-device-functions" Always("-include __clang_openmp_device_functions.h")
+            "Declares the GPU's built-in functions before the source is read.";
+    });
+    "llvm-offload-headers" Write(|u, args| {
+        if u.given("-foffload-via-llvm") {
+            resource_headers(u, "llvm_offload_wrappers", args);
+            let side = if u.is_openmp_device() { "device" } else { "host" };
+            args.add(&["-include", &format!("__llvm_offload_{side}.h")]);
+        }
+    }) "Kernels are launched through LLVM's own offload runtime, which these declare.";
+};
+
+pub(super) const LIBC_HEADERS: &[Rule] = rules! {
+    If(|u| u.has(Change::DeviceLibc) && wants_offload_headers(u) && !u.given("-nobuiltininc"), rules! {
+        "gpu-libc" Write(gpu_libc) "The headers of LLVM's C library for GPUs.";
+        "libc-wrappers" Write(|u, args| {
+            let devices = &u.step.toolchains.devices;
+            let is_seen = u.triple.is_gpu() || u.has(Change::HostSeesLibcWrappers);
+            if is_seen && !devices.is_empty() && devices.iter().all(|device| device.0 == OpenMp) {
+                devices.iter().for_each(|device| u.cite(&device.1.causes));
+                resource_headers(u, "llvm_libc_wrappers", args);
+            }
+        }) "These wrap the host's C headers, marking the functions that the device has too.";
+    });
+};
+
+fn gpu_libc(u: &Unit, args: &mut Args) {
+    if !u.triple.is_gpu()
+        || !u.step.toolchains.devices.is_empty()
+        || u.has(Change::ToolchainFindsGpuLibc)
+    {
+        return;
+    }
+    let under = |bin: &str, folder: &str| path::join(&[path::parent(bin), "include", folder]);
+    if u.has(Change::DeviceLibcHeadersComeLate) {
+        args.add(&["-internal-isystem", &under(&u.driver.dir, u.toolchain.target(u.cx).as_str())]);
+    } else {
+        args.add(&["-c-isystem", &under(&u.driver.installed_dir, "gpu-none-llvm")]);
+    }
+}
+
+pub(super) const ARCH_LIST: &[Rule] = rules! {
+    "cuda-arch-list" Write(|u, args| {
+        if !u.has(Change::CudaArchList) {
+            return;
+        }
+        let number = |arch: &str| decimal::<u16>(arch.strip_prefix("sm_")?.trim_end_matches(['a', 'f']));
+        let mut numbers = Vec::new();
+        for toolchain in u.step.toolchains.of(Cuda) {
+            let arches = u.step.toolchains.arches(u.with(u.step.command_options), Cuda, toolchain);
+            numbers.extend(arches.iter().filter_map(|arch| number(arch.get(u.cx))));
+        }
+        numbers.sort_unstable();
+        numbers.dedup();
+        let list: Vec<String> = numbers.iter().map(|number| format!("{number}0")).collect();
+        if !list.is_empty() {
+            args.push(["-D__CUDA_ARCH_LIST__=", &list.join(",")].concat());
+        }
+    }) "As with nvcc, every compile learns all the arches of the build, not only its own.";
+};
+
+fn goes_via_llvm(u: &Unit) -> bool {
+    u.enabled("-foffload-via-llvm", "-fno-offload-via-llvm", false)
+}
+
+/// CUDA and HIP device code ignores OpenMP, even if the host's half of the file uses it.
+fn obeys_openmp(u: &Unit) -> bool {
+    u.last_unless(&["-fopenmp", "-fopenmp="], "-fno-openmp").is_some()
+        && !goes_via_llvm(u)
+        && !u.is_cuda_or_hip_device()
+}
+
+pub(super) const OPENMP: &[Rule] = rules! {
+    // Clang cannot generate code for GCC's runtime, so that choice leaves the pragmas ignored.
+    If(|u| {
+        let runtime = |opt| u.choice(opt, "libomp libiomp5 libgomp").is_some_and(|name| name != "libgomp");
+        obeys_openmp(u) && u.last("-fopenmp=").is_none_or(runtime)
+    }, OPENMP_RUNTIME);
+    If(|u| u.uncited(|| !obeys_openmp(u)), rules! {
+        Table(OPENMP_SIMD);
+        Table(OPENMP_LANGUAGE);
+    });
+    "new-driver" Write(|u, args| {
+        if goes_via_llvm(u) {
+            args.add(&["--offload-new-driver", "-foffload-via-llvm"]);
+        } else if uses_new_driver(u) {
+            args.push("--offload-new-driver");
+        }
+    }) "Kernels are listed in a section that the linker wrapper reads, instead of being registered here.";
+};
+
+const OPENMP_SIMD: &[Rule] = rules! {
+    "openmp-simd" Either("-fopenmp-simd", "-fno-openmp-simd") "Whether simd directives work without a runtime.";
+};
+
+const OPENMP_LANGUAGE: &[Rule] = rules! {
+    "openmp-version" All(&["-fopenmp-version="]) "The revision of OpenMP that the source follows.";
+    "openmp-extensions" Off("-fopenmp-extensions", "-fno-openmp-extensions") "Clang's additions to OpenMP are refused.";
+};
+
+const TEAM_RECORDS: &str = "-fopenmp-cuda-teams-reduction-recs-num=";
+
+const OPENMP_RUNTIME: &[Rule] = rules! {
+    "openmp" Always("-fopenmp") "OpenMP directives become calls to LLVM's runtime.";
+    "openmp-tls" Off("-fopenmp-use-tls", "-fnoopenmp-use-tls")
+        "Thread-private variables are kept by the runtime instead of in thread-local storage.";
+    Table(OPENMP_SIMD);
+    "openmp-ir-builder" All(&["-fopenmp-enable-irbuilder"]) "Directives are lowered by the builder that Flang shares.";
+    Table(OPENMP_LANGUAGE);
+    "openmp-multiprocessors" All(&["-fopenmp-cuda-number-of-sm="]) "The number of multiprocessors to plan for.";
+    "openmp-blocks" All(&["-fopenmp-cuda-blocks-per-sm="]) "The number of blocks on each multiprocessor.";
+    Without(Change::OpenMpTargetFast, rules! {
+        "openmp-team-records" All(&[TEAM_RECORDS]) "The size of the buffer for reductions across teams.";
+    });
+    With(Change::OpenMpTargetFast, rules! {
+        Check(|u| {
+            let why = "the value is ignored; the teams reduction buffer is sized automatically at kernel launch";
+            let warn = |text| u.warn("deprecated", format!("argument '{text}' is deprecated, {why}"));
+            u.last(TEAM_RECORDS).inspect(|opt| warn(opt.text()));
+        });
+    });
+    "openmp-collapse" On("-fopenmp-optimistic-collapse", "-fno-openmp-optimistic-collapse")
+        "Collapsed loops are assumed to fit a narrow counter.";
+    "openmp-cuda-mode" On("-fopenmp-cuda-mode", "-fno-openmp-cuda-mode")
+        "Local variables are assumed never to be shared between threads, as in CUDA.";
+    With(Change::OpenMpRuntimeChoice, rules! {
+        "openmp-new-runtime" When("-fopenmp-target-new-runtime", |u| {
+            u.enabled("-fopenmp-target-new-runtime", "-fno-openmp-target-new-runtime", true)
+        }) "Device code calls the rewritten device runtime.";
+    });
+    "openmp-debug-level" All(&["-fopenmp-target-debug="]) "Which of the device runtime's checks are kept.";
+    "openmp-debug" On("-fopenmp-target-debug", "-fno-openmp-target-debug") "The device runtime keeps its checks.";
+    With(Change::OpenMpRuntimeChoice, rules! {
+        "openmp-full-runtime" On("-fopenmp-cuda-force-full-runtime", "-fno-openmp-cuda-force-full-runtime")
+            "Even simple kernels set up the whole device runtime.";
+    });
+    "openmp-many-teams"
+        On("-fopenmp-assume-teams-oversubscription", "-fno-openmp-assume-teams-oversubscription")
+        "There are assumed to be enough teams that none loops.";
+    "openmp-many-threads"
+        On("-fopenmp-assume-threads-oversubscription", "-fno-openmp-assume-threads-oversubscription")
+        "There are assumed to be enough threads that none loops.";
+    "openmp-no-thread-state" Write(|u, args| {
+        assume(u, "-fopenmp-assume-no-thread-state", "-fno-openmp-assume-no-thread-state", args);
+    }) "No thread changes its OpenMP settings, so the runtime keeps none for each.";
+    "openmp-no-nesting" Write(|u, args| {
+        assume(u, "-fopenmp-assume-no-nested-parallelism", "-fno-openmp-assume-no-nested-parallelism", args);
+    }) "No parallel region starts another, so kernels need fewer registers.";
+    "openmp-mandatory" Last("-fopenmp-offload-mandatory") "Target regions get no fallback on the host.";
+    "openmp-shared-memory" Last("-fopenmp-force-usm") "The program acts as if it required unified shared memory.";
+};
+
+fn assume(u: &Unit, on: &str, off: &str, args: &mut Args) {
+    let is_fast = u.has(Change::OpenMpTargetFast)
+        && u.enabled("-fopenmp-target-fast", "-fno-openmp-target-fast", u.is_ofast());
+    if u.enabled(on, off, is_fast) {
+        args.push(on);
+    }
+}
+
+pub(super) const LANGUAGE: &[Rule] = rules! {
+    If(|u| u.is_hip(), rules! {
+        "hip-launch" When("-fhip-new-launch-api", |u| u.enabled("-fhip-new-launch-api", "-fno-hip-new-launch-api", true))
+            "A kernel is launched with one call to hipLaunchKernel, not one call for each argument.";
+        "device-constructors" On("-fgpu-allow-device-init", "-fno-gpu-allow-device-init")
+            "Device variables may have constructors, which a kernel runs at load time.";
+        "hip-algorithms" Last("--hipstdpar") "The C++ library's parallel algorithms run on the GPU.";
+        "hip-allocation" Last("--hipstdpar-interpose-alloc") "Every allocation is memory that the GPU can reach.";
+        "hip-argument-names" On("-fhip-kernel-arg-name", "-fno-hip-kernel-arg-name")
+            "Kernels keep the names of their arguments.";
+    });
+    If(|u| u.is_cuda_or_hip(), rules! {
+        Table(RELOCATABLE);
+        "defer-diagnostics" On("-fgpu-defer-diag", "-fno-gpu-defer-diag")
+            "An error in a __host__ __device__ function counts only on a side that emits it.";
+        "wrong-side-overloads" OnAs(
+            "-fgpu-exclude-wrong-side-overloads",
+            "-fno-gpu-exclude-wrong-side-overloads",
+            "-fgpu-exclude-wrong-side-overloads -fgpu-defer-diag"
+        ) "Overloads for the other side are never candidates, so errors about them must wait.";
+    });
+    With(Change::CompilerKnowsOfNoDeviceLibraries, rules! {
+        "no-device-libraries" Off("--offloadlib", "--no-offloadlib")
+            "No device library is linked, so the compiler may not rely on one.";
+    });
+};
+
+const RELOCATABLE: &[Rule] = rules! {
+    "relocatable" On("-fgpu-rdc", "-fno-gpu-rdc") "Device code may call into other files, and is linked later.";
+};
+
+pub(super) const LINKAGE: &[Rule] = rules! {
+    Part(embed);
+    If(|u| u.is_cuda(), rules! {
+        "short-pointers" On("-fcuda-short-ptr", "-fno-cuda-short-ptr")
+            "Pointers to shared, constant and local memory have 32 bits.";
+    });
+    If(|u| u.is_cuda_or_hip(), rules! {
+        "cuid" Write(cuid) "Both sides use this ID to name the file's static device variables alike.";
+    });
+    With(Change::ApproximateMathOnBothSides, rules! {
+        Claim(&["-fgpu-approx-transcendentals", "-fno-gpu-approx-transcendentals"]);
+        "approximate-transcendentals" When("-fgpu-approx-transcendentals", |u| {
+            let is_fast = || u.enabled("-ffast-math", "-fno-fast-math", false);
+            u.is_cuda_or_hip()
+                && u.enabled("-fgpu-approx-transcendentals", "-fno-gpu-approx-transcendentals", is_fast())
+        }) "sin, exp and their relatives use the GPU's fast, less accurate instructions.";
+    });
+    If(|u| u.is_hip(), rules! {
+        "hip-variadics" Always("-fcuda-allow-variadic-functions") "HIP's headers declare variadic device functions.";
+        "default-stream" Last("-fgpu-default-stream=") "Whether all threads share the default stream.";
+    });
+    "overflow-patterns" All(&["-fsanitize-undefined-ignore-overflow-pattern="])
+        "The overflow check leaves these idioms alone.";
+    With(Change::UniformBlocksForEveryLanguage, rules! {
+        "uniform-blocks" Either("-foffload-uniform-block", "-fno-offload-uniform-block")
+            "Whether the grid is always a whole number of blocks.";
+    });
+    "host-device-templates"
+        Either("-foffload-implicit-host-device-templates", "-fno-offload-implicit-host-device-templates")
+        "Whether function templates count as __host__ __device__ unless marked.";
+    If(|u| u.is_cuda_or_hip_device(), rules! {
+        "inline-threshold" Write(|u, args| {
+            if let Some(size) = u.value("-fgpu-inline-threshold=").filter(|size| !size.is_empty()) {
+                args.add(&["-mllvm", &["-inline-threshold=", size].concat()]);
+            }
+        }) "How large a device function may be and still be inlined.";
+    });
+    If(|u| u.is_hip_device() && u.has(Change::CompilerKnowsOfNoDeviceLibraries), rules! {
+        "hip-rounding"
+            Off("-fhip-fp32-correctly-rounded-divide-sqrt", "-fno-hip-fp32-correctly-rounded-divide-sqrt")
+            "Float division and square root may be off by a few units in the last place.";
+    });
+    If(|u| u.is_openmp_device(), OPENMP_DEVICE);
+    If(|u| u.triple.is_amdgcn() || u.triple.is_spirv() && u.has(Change::SpirvTakesAmdgpuOptions), rules! {
+        Part(code_object_version);
+        "unsafe-atomics" On("-munsafe-fp-atomics", "-mno-unsafe-fp-atomics")
+            "Floating-point atomics use the hardware's instructions, which fail on some memory.";
+        "amdgpu-ieee" Off("-mamdgpu-ieee", "-mno-amdgpu-ieee") "The GPU does not quiet signalling NaNs.";
+    });
+    If(|u| u.action.is_host(OpenMp), rules! {
+        "openmp-targets" Write(openmp_targets) "Target regions get launch code and table entries for these devices.";
+    });
+};
+
+const OPENMP_DEVICE: &[Rule] = rules! {
+    "openmp-device" Write(|u, args| {
+        let renamed = u.has(Change::OpenMpDeviceOptionRenamed);
+        args.push(if renamed { "-fopenmp-is-target-device" } else { "-fopenmp-is-device" });
+    }) "Only target regions and what they use are compiled.";
+    "llvm-offload-device" Given("-foffload-via-llvm", "-fcuda-is-device") "The source's CUDA kernels are device code here.";
+    "openmp-host-ir" Write(|u, args| {
+        u.other_inputs().next().inspect(|ir| args.add(&["-fopenmp-host-ir-file-path", ir.name(u.cx)]));
+    }) "The host's bitcode says which regions and variables the device must provide, in which order.";
+};
+
+/// The device code that a host compile takes into its object.
+fn embed(line: &mut Line, u: &Unit) {
+    let mut files = u.other_inputs().peekable();
+    let Some(&first) = files.peek().filter(|_| !u.is_openmp_device()) else { return };
+    let is_packaged = u.action.is_host(OpenMp)
+        || uses_new_driver(u)
+            && (u.is_relocatable() || u.is_hip() && u.has(Change::HipAlwaysEmbedsPackage));
+    if !is_packaged
+        || u.is_cuda_or_hip() && u.action.is_host(OpenMp) && first.file_type != FileType::Image
+    {
+        let reason = "The finished GPU code is embedded, with code that registers it at start-up.";
+        line.rule("cc1/fat-binary", reason, |args| {
+            args.add(&["-fcuda-include-gpubinary", first.name(u.cx)])
+        });
+        if !u.uncited(|| u.has(Change::DeviceImagesArePackaged)) {
+            super::rule::apply(RELOCATABLE, line, u);
+        }
+        return;
+    }
+    let mut devices = u.step.toolchains.of(OpenMp);
+    for file in files {
+        let reason =
+            "Device code is stored in a section of the object, for the linker wrapper to find.";
+        line.rule("cc1/embed-device-code", reason, |args| {
+            let mut word = ["-fembed-offload-object=", file.name(u.cx)].concat();
+            if let Some(device) = devices.next().filter(|_| !u.has(Change::DeviceImagesArePackaged))
+            {
+                u.not_modelled("the first version of the new OpenMP driver");
+                word += &format!(",{}..{}", device.triple, path::stem(u.source()));
+            }
+            args.push(word);
+        });
+    }
+}
+
+fn cuid(u: &Unit, args: &mut Args) {
+    let mut action = u.action;
+    while let Some(&input) = action.inputs.first() {
+        action = &u.step.graph[input];
+    }
+    if !action.cuid.value.is_empty() {
+        args.push(["-cuid=", action.cuid.get(u.cx)].concat());
+    }
+}
+
+/// It goes first, so that the command's own `-mllvm` options can override it.
+fn code_object_version(line: &mut Line, _: &Unit) {
+    let before = line.groups.len();
+    gpu::code_object_options(line, false);
+    let added = line.groups.len() - before;
+    line.groups[1..].rotate_right(added);
+}
+
+fn openmp_targets(u: &Unit, args: &mut Args) {
+    let triples: Vec<&str> =
+        u.step.toolchains.of(OpenMp).map(|device| device.target(u.cx).as_str()).collect();
+    let option = if u.has(Change::OffloadTargetsOption) {
+        "--offload-targets="
+    } else {
+        "-fopenmp-targets="
+    };
+    args.push([option, &triples.join(",")].concat());
+}

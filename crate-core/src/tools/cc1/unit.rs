@@ -1,0 +1,226 @@
+//! One compile, as its rules see it, with the facts that several topics share.
+
+use super::debug::Debug;
+use crate::Change;
+use crate::actions::{Action, ActionKind};
+use crate::file_type::FileType;
+use crate::jobs::{File, Step};
+use crate::options::Opt;
+use crate::plan::OffloadKind;
+use crate::prelude::*;
+use crate::session::{Cx, Lto, SaveTemps};
+use crate::toolchain::{Family, Toolchain};
+use crate::tools::host::{self, Pic, Sanitizers};
+use crate::trace::Fact;
+use crate::triple::Triple;
+use core::cell::OnceCell;
+use core::ops::Deref;
+
+pub(super) struct Unit<'a> {
+    pub cx: Cx<'a>,
+    pub step: &'a Step<'a>,
+    pub action: &'a Action,
+    pub toolchain: &'a Toolchain,
+    pub triple: &'a Triple,
+    /// The file to compile. The step's other inputs come from the other side of an offload build.
+    pub input: &'a File,
+    // Working these out may diagnose, so each is done once, where it is first needed.
+    pic: OnceCell<Fact<Pic>>,
+    sanitizers: OnceCell<Sanitizers>,
+    debug: OnceCell<Debug>,
+    lto: OnceCell<Fact<Lto>>,
+}
+
+impl<'a> Deref for Unit<'a> {
+    type Target = Cx<'a>;
+
+    fn deref(&self) -> &Cx<'a> {
+        &self.cx
+    }
+}
+
+impl<'a> Unit<'a> {
+    pub fn new(cx: Cx<'a>, step: &'a Step<'a>) -> Option<Unit<'a>> {
+        Some(Unit {
+            cx,
+            step,
+            action: step.action,
+            toolchain: step.toolchain,
+            triple: &step.toolchain.triple,
+            input: step.inputs.first()?,
+            pic: OnceCell::new(),
+            sanitizers: OnceCell::new(),
+            debug: OnceCell::new(),
+            lto: OnceCell::new(),
+        })
+    }
+
+    pub fn pic(&self) -> &Pic {
+        self.pic.get_or_init(|| host::pic(self.cx, self.toolchain)).get(self.cx)
+    }
+
+    pub fn sanitizers(&self) -> &Sanitizers {
+        self.sanitizers.get_or_init(|| self.uncited(|| host::sanitizers(self.cx, self.step)))
+    }
+
+    pub fn debug(&self) -> &Debug {
+        self.debug.get_or_init(|| Debug::new(self))
+    }
+
+    pub fn lto(&self) -> Lto {
+        let mode = || self.fact(|| self.toolchain.lto(self.cx, self.action.device));
+        *self.lto.get_or_init(mode).get(self.cx)
+    }
+
+    pub fn uses_lto(&self) -> bool {
+        self.lto() != Lto::Off
+    }
+
+    pub fn does(&self, kind: ActionKind) -> bool {
+        self.action.kind == kind
+    }
+
+    pub fn is_cxx(&self) -> bool {
+        self.input.file_type.is_cxx()
+    }
+
+    pub fn is_cuda(&self) -> bool {
+        self.action.is_offloading(OffloadKind::Cuda)
+    }
+
+    pub fn is_hip(&self) -> bool {
+        self.action.is_offloading(OffloadKind::Hip)
+    }
+
+    pub fn is_cuda_or_hip(&self) -> bool {
+        self.is_cuda() || self.is_hip()
+    }
+
+    pub fn is_cuda_or_hip_device(&self) -> bool {
+        matches!(self.action.device, Some(OffloadKind::Cuda | OffloadKind::Hip))
+    }
+
+    pub fn is_hip_device(&self) -> bool {
+        self.action.is_device(OffloadKind::Hip)
+    }
+
+    pub fn is_openmp_device(&self) -> bool {
+        self.action.is_device(OffloadKind::OpenMp)
+    }
+
+    /// The host's triple, if this compile is for a GPU and must agree with the host on types.
+    pub fn host_triple(&self) -> Option<&'a Triple> {
+        let beside =
+            matches!(self.toolchain.family, Family::Cuda | Family::Hip | Family::AmdOpenMp);
+        let shares = self.is_cuda_or_hip() || self.has(Change::EveryDeviceCompileKnowsItsHost);
+        (beside && shares).then(|| self.step.toolchains.host.target(self.cx))
+    }
+
+    pub fn is_elf(&self) -> bool {
+        !self.triple.is_spirv()
+    }
+
+    pub fn is_for_kernel(&self) -> bool {
+        self.given(["-mkernel", "-fapple-kext"])
+    }
+
+    pub fn is_relocatable(&self) -> bool {
+        self.enabled("-fgpu-rdc", "-fno-gpu-rdc", false)
+    }
+
+    pub fn saves_temps(&self) -> bool {
+        *self.driver.save_temps.get(self.cx) != SaveTemps::Off
+    }
+
+    pub fn uses_integrated_assembler(&self) -> bool {
+        self.toolchain.uses_integrated_assembler(self.cx)
+    }
+
+    pub fn optimises(&self) -> bool {
+        self.last("O_Group").is_some_and(|level| !level.is("-O0"))
+    }
+
+    pub fn is_ofast(&self) -> bool {
+        self.last("O_Group").is_some_and(|level| level.is("-Ofast"))
+    }
+
+    /// The user's file that this compile descends from.
+    pub fn source(&self) -> &'a str {
+        self.input.base_input.get(self.cx)
+    }
+
+    /// The files that the other side of an offload build made for this compile.
+    pub fn other_inputs(&self) -> impl Iterator<Item = &'a File> + use<'a> {
+        self.step.inputs.iter().skip(1).filter(|file| file.file_type != FileType::Nothing)
+    }
+
+    /// The last of some options, unless that is `off`.
+    pub fn last_unless(&self, names: &[&str], off: &str) -> Option<&'a Opt> {
+        self.last(&[names, &[off]].concat()[..]).filter(|opt| !opt.is(off))
+    }
+
+    /// Whether an option such as `-Xclang` carries this word.
+    pub fn passes(&self, carrier: &str, word: &str) -> bool {
+        let found = self.matching(carrier).into_iter().find(|opt| opt.value() == word);
+        found.inspect(|opt| self.cite(&opt.causes)).is_some()
+    }
+
+    /// Reports an option that the target does not support. Returns `is_supported`.
+    pub fn requires(&self, opt: &Opt, is_supported: bool) -> bool {
+        if !is_supported {
+            self.unsupported_for_target(&opt.text(), self.triple);
+        }
+        is_supported
+    }
+
+    /// The option's value if it is one of `choices`; otherwise an error.
+    pub fn choice<'o>(&self, opt: &'o Opt, choices: &str) -> Option<&'o str> {
+        let value = Some(opt.value()).filter(|value| is_among(value, choices));
+        if value.is_none() {
+            self.unsupported_argument(opt, opt.value());
+        }
+        value
+    }
+
+    pub fn invalid_argument(&self, opt: &Opt) {
+        self.error(format!("invalid argument '{}' to {}", opt.value(), opt.spelling()));
+    }
+
+    /// Unlike `invalid_value`, quotes only the option's name.
+    pub fn invalid_value_of(&self, opt: &Opt, value: &str) {
+        self.error(format!("invalid value '{value}' in '{}'", bare_name(opt)));
+    }
+
+    pub fn not_supported(&self, what: &str) {
+        self.error(format!("the clang compiler does not support '{what}'"));
+    }
+
+    pub fn no_such_file(&self, path: &str) {
+        self.error(format!("no such file or directory: '{path}'"));
+    }
+
+    pub fn deprecated(&self, opt: &Opt, instead: &str) {
+        let message = format!("argument '{}' is deprecated, use '{instead}' instead", opt.text());
+        self.warn("deprecated", message);
+    }
+
+    pub fn overriding(&self, old: &str, new: &str) {
+        let renamed = self.uncited(|| self.has(Change::OverridingWarningRenamed));
+        let group = if renamed { "overriding-option" } else { "overriding-t-option" };
+        self.warn(group, format!("overriding '{old}' option with '{new}'"));
+    }
+}
+
+/// The option's spelling without its dashes, as some diagnostics give it.
+pub(super) fn bare_name(opt: &Opt) -> &'static str {
+    opt.spelling().trim_start_matches('-')
+}
+
+/// Whether a list with spaces between its items holds `word`.
+pub(super) fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|item| item == word)
+}
+
+pub(super) fn is_cpu(triple: &Triple) -> bool {
+    triple.is_x86() || triple.is_aarch64()
+}
