@@ -47,6 +47,14 @@ impl Arguments {
         Ok(arguments)
     }
 
+    /// A verb's own words, if no option stands before it that it would ignore.
+    pub fn none_for<'a>(&self, verb: &str, words: &'a [String]) -> Result<&'a [String], String> {
+        if self.release.is_some() || self.machine.is_some() || self.format.is_some() {
+            return Err(format!("{verb} takes the release and the machine from its files"));
+        }
+        Ok(words)
+    }
+
     pub fn machine_name(&self) -> &str {
         self.machine.as_deref().unwrap_or("workstation")
     }

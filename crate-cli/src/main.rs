@@ -1,6 +1,10 @@
 //! The `offplan` command: reads files, calls the core, prints.
 
 mod arguments;
+mod check;
+mod colour;
+mod completions;
+mod embed;
 mod from;
 mod output;
 mod plan;
@@ -32,6 +36,9 @@ fn run() -> Result<u8, String> {
     }
     match (arguments.command.split_first(), &arguments.from) {
         (Some((verb, words)), _) if verb == "snapshot" => snapshot::run(words),
+        (Some((verb, words)), _) if verb == "check" => check::run(arguments.none_for(verb, words)?),
+        (Some((verb, words)), _) if verb == "embed" => embed::run(arguments.none_for(verb, words)?),
+        (Some((verb, words)), _) if verb == "completions" => completions::run(words),
         (_, Some(file)) => from::run(&arguments, file),
         _ => plan::run(&arguments),
     }

@@ -46,13 +46,14 @@ fn print(plan: &Plan, format: Option<&str>) -> Result<u8, String> {
     let text = match format {
         None if shows_view(plan) => String::new(),
         None | Some("summary") => export::outline(plan),
+        Some("html") => export::html(plan),
         Some("svg") => export::svg(plan),
         Some("dot") => export::dot(plan),
         Some("mermaid") => export::mermaid(plan),
         Some("shell") => export::shell(plan),
         Some(other) => return Err(format!("there is no format {other}; see offplan --help")),
     };
-    to_stderr(&plan.stderr);
+    to_stderr(&crate::colour::diagnostics(&plan.stderr));
     to_stdout(&(plan.stdout.clone() + &text));
     for what in &plan.unmodelled {
         say(&format!("{what} is not modelled"));

@@ -9,6 +9,7 @@ extern crate alloc;
 mod actions;
 mod arch;
 pub mod catalog;
+pub mod check;
 mod command;
 mod driver;
 pub mod export;
@@ -23,6 +24,9 @@ mod path;
 pub mod plan;
 mod release;
 mod render;
+// The JavaScript API plans through this; it is not part of the stable API.
+#[doc(hidden)]
+pub mod scenario;
 mod session;
 mod text;
 mod toolchain;

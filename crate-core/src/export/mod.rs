@@ -13,6 +13,7 @@ mod diagram;
 // The page draws from this; it is not part of the stable API.
 #[doc(hidden)]
 pub mod graph;
+mod html;
 mod outline;
 mod script;
 mod svg;
@@ -20,10 +21,16 @@ mod svg;
 use crate::Plan;
 use crate::prelude::*;
 use graph::{Graph, View};
+pub(crate) use html::escape;
 
 /// The jobs in their lanes, as an SVG file. Lanes that are alike are folded into one.
 pub fn svg(plan: &Plan) -> String {
     Graph::new(plan, View::default()).to_svg()
+}
+
+/// The command, its diagnostics, the picture and each job's line, as a static piece of HTML.
+pub fn html(plan: &Plan) -> String {
+    html::write(plan)
 }
 
 /// Every job and the files between them, for Graphviz.
