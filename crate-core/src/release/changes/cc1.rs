@@ -5,7 +5,8 @@ changes! {
     CudaArchList: [22..] "CUDA compiles define __CUDA_ARCH_LIST__.";
     NvptxOffloadLto: [17..] "-foffload-lto works for NVIDIA GPUs under the new driver and OpenMP.";
     SpirvOffloadLto: [23..] "-foffload-lto works for SPIR-V under the legacy driver too.";
-    SpirvTakesAmdgpuOptions: [23..] "AMD's SPIR-V target takes -mcode-object-version and -munsafe-fp-atomics.";
+    AtomicsAreTunedOnEveryTarget: [21..] "-munsafe-fp-atomics becomes -fatomic-ignore-denormal-mode, which host compiles get too.";
+    SpirvTakesAmdgpuOptions: [23..] "AMD's SPIR-V target takes -mcode-object-version and -mno-amdgpu-ieee.";
     HipAlwaysEmbedsPackage: [21..21] "Under the new driver a HIP host compile embeds a package even without -fgpu-rdc.";
     DeviceImagesArePackaged: [17..] "A host compile embeds one package that describes its own images, and is told -fgpu-rdc only once.";
     HipHostAloneListsDependencies: [21..] "HIP device compiles no longer write the dependency file, which they overwrote.";

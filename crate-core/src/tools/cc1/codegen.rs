@@ -202,8 +202,10 @@ pub(super) const ABI: &[Rule] = rules! {
         "Atomics must also work on another device's memory.";
     "fine-grained-atomics" On("-fatomic-fine-grained-memory", "-fno-atomic-fine-grained-memory")
         "Atomics must also work on memory that the host shares while the kernel runs.";
-    "denormal-atomics" On("-fatomic-ignore-denormal-mode", "-fno-atomic-ignore-denormal-mode")
-        "Floating-point atomics may use instructions that flush denormals.";
+    With(Change::AtomicsAreTunedOnEveryTarget, rules! {
+        "denormal-atomics" On("-fatomic-ignore-denormal-mode", "-fno-atomic-ignore-denormal-mode")
+            "Floating-point atomics may use instructions that flush denormals.";
+    });
     "extend-arguments" Write(extend_arguments) "Small integer arguments are widened to 64 bits.";
     Refuse(&["-mdouble="]);
     "long-double" LastFor("LongDouble_Group", Triple::is_x86) "The size of long double.";

@@ -28,7 +28,8 @@ pub(super) const OPENCL: &[Rule] = rules! {
         "opencl-uniform" Last("-foffload-uniform-block") "The grid is always a whole number of work-groups.";
     });
     "opencl-headers" When("-finclude-default-header -fdeclare-opencl-builtins", |u| {
-        u.given("-cl-std=") && u.input.file_type.is_source() && !u.given("-cl-no-stdinc")
+        let language = u.input.file_type;
+        (language.is_opencl() || u.given("-cl-std=") && language.is_source()) && !u.given("-cl-no-stdinc")
     }) "OpenCL's types and functions need no #include.";
     If(|u| u.given("-fopenacc"), rules! {
         "openacc" Always("-fopenacc") "OpenACC directives are parsed.";
@@ -62,7 +63,9 @@ pub(super) const MICROSOFT: &[Rule] = rules! {
         "_MSC_VER claims this version of MSVC.";
     "borland-extensions" On("-fborland-extensions", "-fno-borland-extensions") "Borland's extensions are accepted.";
     "declspec" Either("-fdeclspec", "-fno-declspec") "Whether __declspec is a keyword.";
-    "unguarded-statics" Off("-fthreadsafe-statics", "-fno-threadsafe-statics") "Local statics are initialised without a lock.";
+    "unguarded-statics" When("-fno-threadsafe-statics", |u| {
+        !u.enabled("-fthreadsafe-statics", "-fno-threadsafe-statics", !u.input.file_type.is_opencl())
+    }) "Local statics are initialised without a lock.";
     "ms-tls-guards" Off("-fms-tls-guards", "-fno-ms-tls-guards") "Thread-local variables are not initialised on demand.";
     Without(Change::DelayedParsingDeprecated, DELAYED_PARSING);
     "assumptions" Off("-fassumptions", "-fno-assumptions") "The optimiser ignores [[assume]].";

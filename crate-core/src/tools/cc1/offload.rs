@@ -288,8 +288,10 @@ pub(super) const LINKAGE: &[Rule] = rules! {
     If(|u| u.is_openmp_device(), OPENMP_DEVICE);
     If(|u| u.triple.is_amdgcn() || u.triple.is_spirv() && u.has(Change::SpirvTakesAmdgpuOptions), rules! {
         Part(code_object_version);
-        "unsafe-atomics" On("-munsafe-fp-atomics", "-mno-unsafe-fp-atomics")
-            "Floating-point atomics use the hardware's instructions, which fail on some memory.";
+        Without(Change::AtomicsAreTunedOnEveryTarget, rules! {
+            "unsafe-atomics" On("-fatomic-ignore-denormal-mode", "-fno-atomic-ignore-denormal-mode")
+                "Floating-point atomics use the hardware's instructions, which fail on some memory.";
+        });
         "amdgpu-ieee" Off("-mamdgpu-ieee", "-mno-amdgpu-ieee") "The GPU does not quiet signalling NaNs.";
     });
     If(|u| u.action.is_host(OpenMp), rules! {
