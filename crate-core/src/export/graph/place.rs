@@ -6,7 +6,7 @@ use core::fmt::Write;
 
 const ROW: u32 = 46;
 /// The stretch before each column in which edges change rows.
-const BEND: u32 = 26;
+const BEND: u32 = 28;
 const PADDING: u32 = 14;
 /// Rows are reused only among a lane's first few, which keeps the search short.
 const REUSED_ROWS: usize = 8;
@@ -48,7 +48,7 @@ fn place_columns(graph: &mut Graph) -> Vec<u32> {
         node.caption = shorten(&node.caption);
         node.width = text_width(&node.label(), 12).max(24) + 20;
         let caption = if node.caption.is_empty() { 0 } else { text_width(&node.caption, 10) };
-        widths[node.column] = widths[node.column].max(node.width + caption.saturating_sub(6));
+        widths[node.column] = widths[node.column].max(node.width + caption + 2 * u32::from(caption > 0));
     }
     let mut starts = vec![PADDING];
     for width in widths {
