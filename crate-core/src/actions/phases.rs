@@ -235,7 +235,11 @@ fn preprocess(cx: Cx, from: FileType) -> Made {
     let stays_source = cx.enabled("-frewrite-includes", "-fno-rewrite-includes", false)
         || cx.enabled("-frewrite-imports", "-fno-rewrite-imports", false)
         || cx.enabled("-fdirectives-only", "-fno-directives-only", false);
-    let to = from.preprocessed().filter(|_| !stays_source).unwrap_or(from);
+    let to = match from {
+FileType::OpenCl if !cx.has(Change::PreprocessedOpenClType) => Some(FileType::PreprocessedC),
+_ => from.preprocessed(),
+};
+let to = to.filter(|_| !stays_source).unwrap_or(from);
     (
         ActionKind::Preprocess,
         to,

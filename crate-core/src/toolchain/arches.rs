@@ -126,9 +126,8 @@ pub(super) enum Mode {
 /// The canonical spelling; none if this toolchain cannot build for it.
 fn canonical(cx: Cx, toolchain: &Toolchain, name: &str, mode: Mode) -> Option<String> {
     let triple = &toolchain.triple;
-    let processor = if triple.is_amdgcn() { target_id::processor(name, cx.release) } else { None };
-    let vendor = arch::find(processor.unwrap_or(name), cx.release).map(|arch| arch.vendor);
-    let vendor = vendor.filter(|_| processor.is_some() || !triple.is_amdgcn());
+    let processor = if triple.is_amdgcn() { target_id::processor(name, cx.release) } else { Some(target_id::without_features(name)) };
+    let vendor = processor.and_then(|name| arch::find(name, cx.release)).map(|arch| arch.vendor);
     let foreign = match vendor {
         Some(Vendor::Nvidia) if triple.is_nvptx() => None,
         Some(Vendor::Amd) if triple.is_amdgcn() => None,
@@ -140,7 +139,8 @@ fn canonical(cx: Cx, toolchain: &Toolchain, name: &str, mode: Mode) -> Option<St
             return None;
         }
         Some(_) if cx.has(Change::ArchesChosenWithToolchain) => return None,
-        _ if vendor != Some(Vendor::Amd) || name == SPIRV => return Some(name.to_owned()),
+        _ if vendor == Some(Vendor::Nvidia) => return processor.map(String::from),
+_ if vendor != Some(Vendor::Amd) || name == SPIRV => return Some(name.to_owned()),
         _ => {}
     }
     target_id::canonical(name, cx.release).or_else(|| {

@@ -4,8 +4,8 @@ changes! {
     CudaNewDriverByDefault: [20..] "CUDA uses the new offload driver unless told otherwise, so the fat binary no longer holds PTX.";
     HipNewDriverByDefault: [23..] "HIP uses the new offload driver unless told otherwise, so lld runs inside clang-linker-wrapper.";
     OpenMpHeedsDriverChoice: [23..] "--no-offload-new-driver applies to OpenMP too, which then builds no device code.";
-    HipLinksInWrapper: [20..] "With the new driver, HIP device code is linked by clang-linker-wrapper even without -fgpu-rdc.";
-    HipNewDriverLinksIr: [20..] "With the new driver, HIP device code stays bitcode until it is linked.";
+    HipLinksInWrapper: [21..] "With the new driver, HIP device code is linked by clang-linker-wrapper even without -fgpu-rdc.";
+    HipNewDriverLinksIr: [21..] "With the new driver, HIP device code stays bitcode until it is linked.";
     HipWrapsEachObject: [21..21] "With the new driver and without -fgpu-rdc, clang-linker-wrapper runs on each HIP object, and the final link is a plain one.";
     HipWrapperMakesFatBinary: [22..] "With the new driver and without -fgpu-rdc, clang-linker-wrapper makes each HIP file's fat binary before the host compile.";
     HipLeavesBackendToLink: [22..22] "With the new driver, HIP device code skips the backend action; the device link optimises it.";
@@ -36,7 +36,7 @@ changes! {
     ArchToolTimeoutHint: [20..] "The error about an undetermined GPU names the variable for the tool's timeout.";
     SpirvOnlyAlone: [19..19] "amdgcnspirv cannot stand beside another arch.";
     OpenMpTargetsFromArches: [17..] "-fopenmp with --offload-arch offloads without -fopenmp-targets.";
-    OpenMpBindsDefaultArch: [20..] "With no --offload-arch, OpenMP binds the arch of -march or every GPU of the machine.";
+    OpenMpBindsDefaultArch: [21..] "With no --offload-arch, OpenMP binds the arch of -march or every GPU of the machine.";
     OffloadTargetsSorted: [17..] "Offload targets are built in sorted order rather than as typed.";
     OffloadTargetsCompleted: [23..] "A GPU's short triple is completed for every model, and before it is quoted.";
     DeductionErrorHasFullStop: [17..18] "The error about an arch with no known triple ends with a full stop.";
@@ -81,4 +81,5 @@ changes! {
     CyanNotes: [18..] "With colours on, notes are cyan instead of black.";
     BadArgumentErrorSpellsOption: [17..] "The error about an unsupported argument gives the option with its dashes.";
     AmdSpirvAsOwnTarget: [22..] "spirv64-amd-amdhsa can be a command's own target, compiled to bitcode and translated at the link.";
+    PreprocessedOpenClType: [18..] "Preprocessed OpenCL has a type of its own instead of counting as C.";
 }
