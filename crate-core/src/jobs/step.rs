@@ -124,6 +124,21 @@ impl Step<'_> {
         self.jobs.borrow_mut().push(job);
     }
 
+    /// Edits the jobs that led to the first input, latest first.
+    pub fn edit_sources(&self, edit: &mut dyn FnMut(&mut Job)) {
+        let Some(input) = self.inputs.first() else { return };
+        let mut wanted = input.path.value.clone();
+        for job in self.jobs.borrow_mut().iter_mut().rev() {
+            if wanted == input.base_input.value {
+                break;
+            }
+            if job.outputs.contains(&wanted) {
+                edit(job);
+                wanted = job.inputs.first().cloned().unwrap_or_default();
+            }
+        }
+    }
+
     /// Takes back the job that was added last, for a tool that wraps another.
     pub fn take_last_job(&self) -> Option<Job> {
         self.jobs.borrow_mut().pop()

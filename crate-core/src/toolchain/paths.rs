@@ -193,15 +193,11 @@ impl Toolchain {
                         "'-fuse-ld=' taking a path is deprecated; use '--ld-path=' instead";
                     cx.warn_as(None, "fuse-ld-path", advice.into());
                 }
-                if path::is_absolute(name) {
-                    (choice, name.to_owned())
-                } else {
-                    (choice, self.program(cx, &format!("ld.{name}")))
-                }
+                (choice, self.linker_of_flavour(cx, name))
             }
             (None, Some(_)) => return self.default_linker(cx),
             (None, None) => {
-                return self.vendor_linker(cx).unwrap_or_else(|| self.default_linker(cx));
+                return self.vendors_linker(cx).unwrap_or_else(|| self.default_linker(cx));
             }
         };
         if cx.is_executable(&path) {
@@ -211,15 +207,13 @@ impl Toolchain {
         self.default_linker(cx)
     }
 
-    /// The linker that clang was built to prefer, if it is installed.
-    fn vendor_linker(&self, cx: Cx) -> Option<String> {
-        let name = cx.machine.vendor().linker.as_ref()?;
-        let path = if path::is_absolute(name) {
-            name.clone()
-        } else {
-            self.program(cx, &format!("ld.{name}"))
-        };
-        cx.is_executable(&path).then_some(path)
+    fn vendors_linker(&self, cx: Cx) -> Option<String> {
+        let name = cx.machine.vendor().linker.as_deref().filter(|&name| name != "ld")?;
+        Some(self.linker_of_flavour(cx, name)).filter(|path| cx.is_executable(path))
+    }
+
+    fn linker_of_flavour(&self, cx: Cx, name: &str) -> String {
+        if path::is_absolute(name) { name.into() } else { self.program(cx, &format!("ld.{name}")) }
     }
 
     fn default_linker(&self, cx: Cx) -> String {

@@ -34,7 +34,7 @@ pub(crate) fn host_triple(cx: Cx) -> Triple {
 pub(super) fn is_modelled_linux(triple: &Triple) -> bool {
     matches!(triple.cpu, Cpu::X86_64 | Cpu::AArch64)
         && triple.os() == "linux"
-        && matches!(triple.environment(), "gnu" | "")
+        && matches!(triple.environment(), "gnu" | "musl" | "")
 }
 
 pub(crate) fn host(cx: Cx) -> Result<Rc<Toolchain>, Stop> {

@@ -31,6 +31,7 @@ changes! {
     SuseAsksForRunpath: [14..14] "On SUSE the linker is given --enable-new-dtags.";
     GnuToolsTakeZstd: [17..] "-gz=zstd is accepted for the linker and the GNU assembler.";
     GnuAsGetsDebugFlags: [17..] "The GNU assembler is given -g and the DWARF version.";
+    CodeViewSkipsAssemblyDebugInfo: [19..] "With -gcodeview, hand-written assembly gets no DWARF.";
     SharedLibrariesKeepDenormals: [19..] "Fast math no longer links crtfastmath.o into shared libraries, and -ffp-model=fast links it into programs.";
     AggressiveModelFlushesDenormals: [20..] "-ffp-model=aggressive links crtfastmath.o.";
     LibunwindIsLinkedAsNeeded: [17..] "libunwind is linked as -lunwind, and only if it is needed.";
@@ -55,6 +56,7 @@ changes! {
     FatLtoCanBeTurnedOff: [21..] "-fno-fat-lto-objects undoes -ffat-lto-objects for the link.";
     LtoKnowsLibmvec: [21..] "An LTO link is told of -fveclib=libmvec and AMDLIBM.";
     LtoFilesFollowDumpdir: [22..] "The .dwo files and remarks of an LTO link are named after -dumpdir.";
+    LtoLevelIsReadLikeCompilers: [22..] "An LTO link with -O4 is not optimised, since that level is no longer translated for it.";
     LtoRepeatsSlpSwitch: [23..] "An LTO link is told of -fslp-vectorize.";
 
     X86ChecksAbi: [17..] "On x86-64, -mabi=sysv is accepted and any other ABI is an error.";

@@ -34,6 +34,8 @@ pub(crate) struct Outcome {
     pub chosen: Fact<Option<Gcc>>,
     /// Every folder with a version for a name, as `-v` lists them.
     pub seen: BTreeSet<String>,
+    /// Whether the multilibs under `-v` depend on the order in which the disk lists a folder.
+    pub has_unsure_multilibs: bool,
 }
 
 /// The triples that a usable GCC may be installed under, in one family of library folders.
@@ -49,11 +51,18 @@ struct Searcher<'a> {
     best: Option<Gcc>,
     seen: BTreeSet<String>,
     candidates: Vec<Candidate>,
+    has_unsure_multilibs: bool,
 }
 
 pub(super) fn search(cx: Cx, target: &Triple) -> Outcome {
-    let mut searcher =
-        Searcher { cx, target, best: None, seen: BTreeSet::new(), candidates: vec![] };
+    let mut searcher = Searcher {
+        cx,
+        target,
+        best: None,
+        seen: BTreeSet::new(),
+        candidates: vec![],
+        has_unsure_multilibs: false,
+    };
     let chosen = cx.fact(|| {
         searcher.run();
         // Of all the files that the search saw, the one that decided it.
@@ -62,7 +71,7 @@ pub(super) fn search(cx: Cx, target: &Triple) -> Outcome {
         })
     });
     let gcc = chosen.value.as_ref();
-    let Searcher { seen, mut candidates, .. } = searcher;
+    let Searcher { seen, mut candidates, has_unsure_multilibs, .. } = searcher;
     if let Some(gcc) = gcc {
         let others = candidates.iter_mut().filter(|other| other.path != gcc.folder);
         for other in others.filter(|other| other.ruled_out.is_none()) {
@@ -76,7 +85,7 @@ pub(super) fn search(cx: Cx, target: &Triple) -> Outcome {
         version: gcc.map(|gcc| gcc.version_text.clone()),
         version_source: gcc.map(|gcc| gcc.folder.clone()),
     });
-    Outcome { chosen, seen }
+    Outcome { chosen, seen, has_unsure_multilibs }
 }
 
 impl Searcher<'_> {
@@ -118,8 +127,9 @@ impl Searcher<'_> {
             triples.push(format!("{}-{system}", target.arch_name()));
         }
         let usual = if target.is_x86() { X86_64_TRIPLES } else { AARCH64_TRIPLES }.split(' ');
-        let is_tried = |&triple: &&str| {
-            triple != "aarch64-linux-gnu" || cx.release.has(Change::DebianArmGccServesAnyVendor)
+        let is_tried = |&triple: &&str| match triple {
+            "aarch64-linux-gnu" => cx.release.has(Change::DebianArmGccServesAnyVendor),
+            _ => !triple.contains("conda") || super::is_conda_build(cx),
         };
         triples.extend(usual.filter(is_tried).map(String::from));
         if let Some(triple) = cx.value("--gcc-triple=") {
@@ -232,6 +242,8 @@ impl Searcher<'_> {
         let cx = self.cx;
         let Some(newest) = found.iter().rev().max_by_key(|gcc| &gcc.version) else { return };
         if found.len() > 1 && cx.has(Change::WarnsOfGccWithoutCxxHeaders) {
+            self.has_unsure_multilibs =
+                found.iter().any(|gcc| gcc.multilibs.found != newest.multilibs.found);
             let complete = found.iter().rev().filter(|gcc| gcc.cxx_headers(cx).is_some());
             let better = complete.max_by_key(|gcc| &gcc.version);
             if let Some(better) = better.filter(|better| better.folder != newest.folder) {

@@ -55,11 +55,16 @@ pub(super) fn set_up(cx: Cx, toolchain: &mut Toolchain) {
     toolchain.paths = paths;
 }
 
+/// The modelled releases are conda-forge's builds, unless the machine names another vendor.
+fn is_conda_build(cx: Cx) -> bool {
+    cx.machine.vendor().banner.as_ref().is_none_or(|banner| banner.contains("conda"))
+}
+
 /// conda-forge's builds take the sysroot that conda's GCC comes with.
 fn find_sysroot(cx: Cx, toolchain: &Toolchain) -> Fact<String> {
     let given = &cx.driver.sysroot;
     let bundled = cx.fact(|| {
-        let gcc = toolchain.gcc(cx).filter(|_| given.value.is_empty())?;
+        let gcc = toolchain.gcc(cx).filter(|_| given.value.is_empty() && is_conda_build(cx))?;
         Some(format!("{}/../../../../{}/sysroot", gcc.folder, gcc.triple))
             .filter(|dir| cx.exists(dir))
     });
@@ -143,6 +148,9 @@ impl Toolchain {
             }
             let selected = if multilibs.suffix.is_empty() { "." } else { "64" };
             cx.print(&format!("Selected multilib: {selected};@m64"));
+        }
+        if self.system.gcc.has_unsure_multilibs {
+            cx.not_modelled("which of several GCCs has its multilibs listed under -v");
         }
         self.print_sdks(cx);
     }

@@ -1,21 +1,253 @@
 //! The assemblers, and the programs that split debug info off their objects.
 
+use super::{cpu, link, pic};
+use crate::actions::Action;
+use crate::file_type::FileType;
 use crate::jobs::Step;
 use crate::prelude::*;
 use crate::session::{Cx, Line};
+use crate::tools::gpu;
+use crate::tools::shared::assembler::integrated_assembler;
+use crate::tools::shared::debug::{self, Fission};
+use crate::{Change, path};
+
+const LTO_OPTIONS: [&str; 2] = ["-flto=", "-fno-lto"];
+
+/// The revision of its recipe that conda-forge's build of each release names after its version.
+const BUILDS: [(u8, &str); 8] = [
+    (14, "ceeebe884c3cfd7160cf5a43e147f94439fafee3"),
+    (17, "8d7a58135ca9bf5ee26df8d4df19e052c3446255"),
+    (18, "3c15221e001c9fe87fcc807876aa06d599616b01"),
+    (19, "9a4ff4b1c06c6952a6bb67fa7f5a761210173209"),
+    (20, "4bb8e6c8a8e30a94c55be92d093c63f0d8fa92ae"),
+    (21, "0b2bbeecf482914054e314d49929705c3c8516f8"),
+    (22, "cb6d0bfa739b2869ba0512a73fc5c0f2ede71d42"),
+    (23, "846d5eb2556c29463558d2bae20a3ef40192f71e"),
+];
+
+/// The first line of `--version`: the machine's, or else that of the build that is modelled.
+fn producer(cx: Cx) -> String {
+    cx.machine.vendor().banner.clone().unwrap_or_else(|| {
+        let build = BUILDS.iter().find(|build| cx.release.is_within(build.0, build.0));
+        let note = build.map(|build| {
+            format!(" (https://github.com/conda-forge/clangdev-feedstock {})", build.1)
+        });
+        format!("clang version {}{}", cx.release.version(), note.unwrap_or_default())
+    })
+}
 
 pub(super) fn with_clang(cx: Cx, step: &Step) {
-    cx.not_modelled("the integrated assembler's own job");
-    step.run(step.job("cc1as", cx.driver.clang.clone(), Line::new(cx)));
+    let (toolchain, triple) = (step.toolchain, &step.toolchain.triple);
+    let Some(input) = step.inputs.first() else { return };
+    cx.claim(["-w", "-emit-llvm", "-force_cpusubtype_ALL", "W_Group", "g_Group"]);
+    cx.claim(LTO_OPTIONS);
+    let mut line = Line::new(cx);
+    line.add("cc1as/mode", "Clang runs itself as an assembler.", &["-cc1as"]);
+    if triple.is_amdgcn() {
+        gpu::code_object_options(&mut line, true);
+    }
+    line.rule("cc1as/target", "The assembler writes an object file for this target.", |args| {
+        args.add(&["-triple", toolchain.target(cx).as_str(), "-filetype", "obj"]);
+    });
+    line.rule(
+        "cc1as/source-name",
+        "Debug info names the original source, not a temporary file.",
+        |args| {
+            args.add(&["-main-file-name", path::file_name(input.base_input.get(cx))]);
+        },
+    );
+    line.rule(
+        "cc1as/cpu",
+        "The processor decides which instructions the assembler accepts.",
+        |args| match cpu::cpu_name(cx, triple).as_str() {
+            "" => {}
+            name => args.add(&["-target-cpu", name]),
+        },
+    );
+    cpu::assembler_features(&mut line, triple);
+    include_dirs(&mut line, "I_Group");
+    include_dirs(&mut line, "--embed-dir=");
+    let describes_source = debug_info(&mut line, step);
+    line.rule(
+        "cc1as/relocations",
+        "The assembler chooses relocations to suit the code's position independence.",
+        |args| {
+            args.add(&["-mrelocation-model", pic(cx, toolchain).get(cx).relocation_model]);
+        },
+    );
+    if triple.is_x86() {
+        cpu::branch_alignment(&mut line, "");
+        cpu::assembly_syntax(&mut line, false);
+    }
+    let reason = "The object is marked as having landing pads for branch target identification.";
+    line.add_if("cc1as/bti", reason, &["-mllvm", "-aarch64-mark-bti-property"], || {
+        triple.is_aarch64() && cx.given("-mmark-bti-property")
+    });
+    integrated_assembler(&mut line, step);
+    let reason = "The command hands this option straight to the assembler or to LLVM.";
+    line.forward_values("cc1as/passed", reason, "-Xclangas");
+    line.forward_all("cc1as/passed", reason, "-mllvm");
+    outputs(&mut line, step, describes_source);
+    line.rule("cc1as/input", "The assembly to turn into an object.", |args| {
+        args.push(input.name(cx))
+    });
+    step.run(step.job("cc1as", cx.driver.clang.clone(), line));
+}
+
+fn include_dirs(line: &mut Line, names: &str) {
+    line.forward_all(
+        "as/include-path",
+        "The .include and .incbin directives search this folder.",
+        names,
+    );
+}
+
+/// Whether the assembly was written by hand, so that no compiler has put debug info into it.
+fn is_source(step: &Step) -> bool {
+    let first_input = |action: &&Action| action.inputs.first().map(|&input| &step.graph[input]);
+    let source = core::iter::successors(Some(step.action), first_input).last();
+    source.is_some_and(|source| matches!(source.file_type, FileType::Asm | FileType::AsmWithCpp))
+}
+
+fn wants_debug_info(cx: Cx) -> bool {
+    let is_codeview = || {
+        cx.given("-gcodeview")
+            && debug::dwarf_option(cx).is_none()
+            && cx.has(Change::CodeViewSkipsAssemblyDebugInfo)
+    };
+    cx.last("g_Group").is_some_and(|opt| !opt.is(["-g0", "-ggdb0"])) && !is_codeview()
+}
+
+/// Says whether the assembler itself describes the source.
+fn debug_info(line: &mut Line, step: &Step) -> bool {
+    let (cx, toolchain) = (line.cx, step.toolchain);
+    line.rule(
+        "cc1as/directory",
+        "Debug info records the folder that relative paths start from.",
+        |args| {
+            args.push(format!("-fdebug-compilation-dir={}", debug::compilation_dir(cx)));
+        },
+    );
+    let is_source = is_source(step);
+    if is_source {
+        debug::prefix_maps(line);
+        let reason =
+            "No compiler has named itself in hand-written assembly, so the assembler does.";
+        line.add("cc1as/producer", reason, &["-dwarf-debug-producer", &producer(cx)]);
+        include_dirs(line, "-I");
+    }
+    let reason = "The assembler writes line tables for hand-written assembly.";
+    line.add_if("cc1as/debug-info", reason, &["-debug-info-kind=constructor"], || {
+        is_source && wants_debug_info(cx)
+    });
+    line.rule("cc1as/dwarf", "The form of any debug info that the assembler writes.", |args| {
+        let version = debug::dwarf_version(cx, toolchain);
+        args.push(format!("-dwarf-version={version}"));
+        debug::dwarf_format(cx, version, args);
+        debug::compression(cx, toolchain, args);
+    });
+    is_source && wants_debug_info(cx)
+}
+
+fn outputs(line: &mut Line, step: &Step, describes_source: bool) {
+    let cx = line.cx;
+    let object_name = || debug::object_name(cx, step.output.name(cx));
+    line.rule("cc1as/object-name", "Debug info may record the object's own path.", |args| {
+        if describes_source && wants_debug_info(cx) {
+            args.words.extend(object_name());
+        }
+    });
+    // The compiler was told the name of its own output, which turns out not to be the object.
+    step.edit_sources(&mut |job| {
+        let is_name = |word: &String| word.starts_with("-object-file-name=");
+        let Some(group) = job.args.iter_mut().find(|group| group.words.iter().any(is_name)) else {
+            return;
+        };
+        let words = core::mem::take(&mut group.words).into_iter();
+        group.words = words
+            .filter_map(|word| if is_name(&word) { object_name() } else { Some(word) })
+            .collect();
+        job.args.retain(|group| !group.words.is_empty());
+    });
+    line.rule("as/output", "Names the object file to write.", |args| {
+        args.add(&["-o", step.output.name(cx)])
+    });
+    line.rule(
+        "cc1as/split-dwarf",
+        "Most of the debug info goes into a file that the linker need not read.",
+        |args| {
+            if debug::fission(cx) == Fission::Split && !step.toolchain.triple.is_spirv() {
+                args.add(&["-split-dwarf-output", &debug::split_name(cx, step)]);
+            }
+        },
+    );
 }
 
 pub(super) fn with_gnu_as(cx: Cx, step: &Step) {
-    cx.not_modelled("the GNU assembler");
-    step.run(step.job("as", step.toolchain.program(cx, "as"), Line::new(cx)));
+    let toolchain = step.toolchain;
+    cx.claim(LTO_OPTIONS);
+    pic(cx, toolchain);
+    let mut line = Line::new(cx);
+    line.rule("as/compress-debug", "The assembler compresses the object's debug info.", |args| {
+        args.words.extend(link::compression_option(cx));
+    });
+    line.rule("as/target", "The GNU assembler takes no triple, so it is told the word size or the byte order and processor.", |args| {
+        if toolchain.target(cx).is_x86() {
+            return args.push("--64");
+        }
+        args.push("-EL");
+        cx.last("-march=").into_iter().for_each(|opt| args.render(opt));
+        match cx.value("-mcpu=") {
+            Some("kryo") => args.push("-mcpu=cortex-a57"),
+            name => args.words.extend(name.map(|name| format!("-mcpu={name}"))),
+        }
+    });
+    let maps = ["-ffile-prefix-map=", "-fdebug-prefix-map="];
+    line.each(
+        "as/prefix-map",
+        "Paths in debug info are rewritten, so that builds repeat.",
+        maps,
+        |opt, args| match opt.value() {
+            map if map.contains('=') => args.add(&["--debug-prefix-map", map]),
+            map => cx.error(format!("invalid argument '{map}' to {}", opt.spelling())),
+        },
+    );
+    include_dirs(&mut line, "-I");
+    line.forward_values(
+        "as/passed",
+        "The command hands this option straight to the assembler.",
+        ["-Wa,", "-Xassembler"],
+    );
+    line.rule("as/output", "Names the object file to write.", |args| {
+        args.add(&["-o", step.output.name(cx)])
+    });
+    for input in step.inputs {
+        line.rule("as/input", "The assembly to turn into an object.", |args| {
+            args.push(input.name(cx))
+        });
+    }
+    line.rule(
+        "as/debug-info",
+        "The assembler writes line tables in the compiler's version of DWARF.",
+        |args| {
+            let levels =
+                ["-g", "gN_Group", "-gdwarf-2", "-gdwarf-3", "-gdwarf-4", "-gdwarf-5", "-gdwarf"];
+            if cx.has(Change::GnuAsGetsDebugFlags)
+                && cx.last(levels).is_some_and(|opt| !opt.is("-g0"))
+            {
+                args.words.extend(cx.given("-g").then(|| "-g".into()));
+                args.push(format!("-gdwarf-{}", debug::dwarf_version(cx, toolchain)));
+            }
+        },
+    );
+    step.run(step.job("as", toolchain.program(cx, "as"), line));
+    if cx.given("-gsplit-dwarf") {
+        split_debug_info(cx, step, &debug::split_name(cx, step));
+    }
 }
 
 /// The objcopy jobs that split debug info off an object.
-pub(crate) fn split_debug_info(cx: Cx, step: &Step, dwo: &str) {
+fn split_debug_info(cx: Cx, step: &Step, dwo: &str) {
     let object = step.output;
     let run = |rule, reason, option, output: Option<&str>| {
         let mut line = Line::new(cx);

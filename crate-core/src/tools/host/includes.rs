@@ -24,13 +24,13 @@ pub(crate) fn system_includes(line: &mut Line, toolchain: &Toolchain) {
     let (cx, host) = (line.cx, toolchain.host_or_self());
     if host.family == Family::Linux {
         linux_includes(line, host);
-        crate::tools::gpu::sdk_system_includes(line, toolchain);
     } else if cx.release.has(Change::GpuTargetsHaveOwnHeaders)
         && !cx.given("-nostdinc")
         && !cx.given("-nostdlibinc")
     {
         target_headers(line, host, Change::GpuTargetsHaveOwnHeaders);
     }
+    crate::tools::gpu::sdk_system_includes(line, toolchain);
 }
 
 fn target_headers(line: &mut Line, toolchain: &Toolchain, change: Change) {

@@ -70,7 +70,7 @@ pub(crate) fn link(cx: Cx, step: &Step) {
         symbol_options(line, &["-u"]);
     }
     library_paths(line, toolchain);
-    line.scope(|line| match *cx.driver.lto.get(cx) {
+    line.scope(|line| match toolchain.lto(cx, None) {
         Lto::Off => {}
         mode => lto::lto_options(line, step, mode == Lto::Thin),
     });

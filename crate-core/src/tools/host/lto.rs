@@ -171,6 +171,12 @@ fn opt_level(line: &mut Line, triple: &Triple) {
         let Some(opt) = cx.last("O_Group") else { return };
         let level = match (opt.key(), opt.value()) {
             ("-O0", _) => "0",
+            ("-O4", _) if cx.has(Change::LtoLevelIsReadLikeCompilers) => {
+                if cx.options.contains("-O") {
+                    cx.not_modelled("-O4 after another level, with LTO,");
+                }
+                "0"
+            }
             ("-O4" | "-Ofast", _) => "3",
             (_, "g") => "1",
             (_, "s" | "z") => "2",

@@ -13,7 +13,6 @@ mod xray;
 use crate::jobs::{Step, Tool};
 use crate::session::{Cx, Line};
 use crate::toolchain::{Family, Toolchain};
-pub(crate) use assemble::split_debug_info;
 pub(crate) use cpu::{
     abi_options, cpu_name, machine_outliner, outline_atomics, target_features, uses_tls_descriptors,
 };

@@ -354,7 +354,8 @@ impl Reader<'_> {
 
     fn settle_conflicts(self, on: &mut Set) {
         let (cx, triple) = (self.cx, &self.toolchain.triple);
-        if *on & CFI != 0 && cx.driver.lto.value == Lto::Off {
+        if *on & CFI != 0 && cx.uncited(|| self.toolchain.host_or_self().lto(cx, None)) == Lto::Off
+        {
             self.report(&|| cx.only_allowed_with(&culprit(cx, *on & CFI), "-flto"));
         }
         let shadow_stack = set!("shadow-call-stack");
