@@ -21,6 +21,9 @@ const PROCESSORS: &str = "generic a64fx ampere1 ampere1a carmel cortex-a53 corte
     neoverse-n2 neoverse-n3 neoverse-v1 neoverse-v2 neoverse-v3 neoverse-v3ae olympus thunderx2t99 \
     tsv110";
 
+/// Features that depend on the runtime library, not on the processor.
+const FROM_RUNTIME: [&str; 2] = ["-outline-atomics", "-fmv"];
+
 pub fn regenerate() -> Result<()> {
     let each =
         |list: &str, spell: fn(&str) -> String| list.split(' ').map(spell).collect::<Vec<_>>();
@@ -68,7 +71,7 @@ fn meaning(sandbox: &Sandbox, option: &str) -> Result<Option<String>> {
     let words: Vec<&str> = text.split_whitespace().map(|word| word.trim_matches('"')).collect();
     let after = |name: &str| {
         let pairs =
-            words.windows(2).filter(|pair| pair[0] == name && pair[1] != "-outline-atomics");
+            words.windows(2).filter(|pair| pair[0] == name && !FROM_RUNTIME.contains(&pair[1]));
         pairs.map(|pair| pair[1]).collect::<Vec<_>>().join(" ")
     };
     Ok((!text.contains("error:"))
