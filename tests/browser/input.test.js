@@ -1,0 +1,102 @@
+// Pasted logs and dropped files.
+
+import assert from "node:assert/strict";
+import { button, commandBox, drop, jobsOf, menu, messages, openTab, pageTest, shows } from "./harness.js";
+
+const LOG = `[1/3] cd /src && ccache clang++ -c a.cu --offload-arch=sm_80 -o a.o
+note: this line is not a command
+[2/3] clang++ -c b.cu --offload-arch=sm_999 -o b.o
+[3/3] clang++ -c c.hip --offload-arch=gfx942 -o c.o`;
+
+const rows = (page) => page.locator(".commands .row");
+
+function database(count) {
+  const entry = (_, n) => ({
+    directory: "/src",
+    file: `f${n}.cpp`,
+    command: `clang++ -O2 -Iinclude -DUNIT=${n} -c f${n}.cpp -o f${n}.o`,
+  });
+  return JSON.stringify(Array.from({ length: count }, entry), null, 1);
+}
+
+pageTest("a pasted log lists its commands, with their arches and errors", {}, async (page) => {
+  await commandBox(page).fill(LOG);
+  await shows(messages(page), /Tidied:.*ccache/);
+  assert.equal(await rows(page).count(), 3);
+  await shows(rows(page).nth(1), /error:.*sm_999/);
+  await rows(page).filter({ hasText: "gfx942" }).click();
+  await menu(page, "Optimise").selectOption("-O3");
+  assert.equal(await commandBox(page).inputValue(), `${LOG} -O3`);
+  await page.reload();
+  await shows(jobsOf(page, "cc1"), "gfx942");
+  await button(page, "1 with errors").click();
+  assert.equal(await rows(page).count(), 1);
+});
+
+pageTest("a dropped log may be in UTF-16 with Windows line ends", {}, async (page) => {
+  await drop(page, "build.log", Buffer.from(`\ufeff${LOG.replaceAll("\n", "\r\n")}`, "utf16le"));
+  await shows(page.locator(".commands h2"), "3 commands");
+  assert.equal(await commandBox(page).inputValue(), LOG);
+});
+
+pageTest("a large database shows progress, and the page answers meanwhile", {}, async (page) => {
+  await page.evaluate(() => {
+    const seen = (window.progressSeen = new Set());
+    setInterval(() => seen.add(document.querySelector("progress")?.value), 0);
+  });
+  await drop(page, "compile_commands.json", database(3000));
+  await shows(page.locator(".commands h2"), "3000 commands");
+  assert.ok((await page.evaluate(() => window.progressSeen.size)) > 2);
+  await page.getByRole("searchbox", { name: "Filter the list" }).fill("f2999");
+  await rows(page).click();
+  assert.match(await commandBox(page).inputValue(), /^cd \/src && clang\+\+ .* -o f2999\.o$/);
+});
+
+pageTest("a log too long for a link says so, and survives a reload", {}, async (page) => {
+  const log = `clang++ -c a.cu --offload-arch=sm_75\n${"-- not a command\n".repeat(80_000)}`;
+  await page.evaluate((text) => navigator.clipboard.writeText(text), log);
+  await commandBox(page).press("Control+v");
+  await shows(jobsOf(page, "ptxas"), "sm_75");
+  await page.getByRole("button", { name: "Share" }).click();
+  await shows(messages(page), "too large to share");
+  await page.reload();
+  await shows(jobsOf(page, "ptxas"), "sm_75");
+});
+
+const RESPONSE = { state: { command: "clang++ -c a.cu @arch.rsp @more.rsp" } };
+pageTest("a missing response file can be dropped or typed", RESPONSE, async (page) => {
+  await shows(messages(page), "/home/user/project/arch.rsp");
+  await drop(page, "arch.rsp", "--offload-arch=sm_89");
+  await shows(jobsOf(page, "ptxas"), "sm_89");
+  await button(page, "type its text").click();
+  await page.keyboard.type("-O1");
+  await button(page, "Save").click();
+  await shows(jobsOf(page, "ptxas"), "-O1");
+  assert.doesNotMatch(await messages(page).textContent(), /Missing/);
+});
+
+const PLAIN = { state: { command: "clang -c a.c" } };
+pageTest("a machine file loads by drop or picker, and selects its release", PLAIN, async (page) => {
+  const machine = (release, bin) =>
+    JSON.stringify({
+      format: 1,
+      release,
+      target: "aarch64-unknown-linux-gnu",
+      env: { PATH: bin },
+      files: { [`${bin}/clang`]: { executable: true }, "/a.c": "" },
+    });
+  await drop(page, "laptop.json", machine(18, "/mine"));
+  await shows(jobsOf(page, "cc1"), /\/mine\/clang.*aarch64/);
+  assert.equal(await menu(page, "Release").inputValue(), "clang 18");
+
+  await openTab(page, "Machine");
+  const choosing = page.waitForEvent("filechooser");
+  await button(page, "Import machine").click();
+  const buffer = Buffer.from(machine(20, "/theirs"));
+  await (await choosing).setFiles({ name: "server.json", mimeType: "application/json", buffer });
+  await shows(jobsOf(page, "cc1"), "/theirs/clang");
+
+  await drop(page, "broken.json", '{"format": 1,\n "files": ]');
+  await shows(messages(page), /broken\.json was not loaded: line 2/);
+  assert.equal(await menu(page, "Machine").inputValue(), "server.json");
+});

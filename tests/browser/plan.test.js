@@ -1,0 +1,147 @@
+// The command, its DAG, its jobs and their reasons.
+
+import assert from "node:assert/strict";
+import {
+  button,
+  clipboard,
+  commandBox,
+  jobsOf,
+  laneNames,
+  menu,
+  messages,
+  openTab,
+  pageTest,
+  shows,
+  sidePanel,
+} from "./harness.js";
+
+const ONE_ARCH = { state: { command: "clang++ -O2 -c a.cu --offload-arch=sm_80" } };
+const EIGHT_ARCHES = "sm_52,sm_60,sm_70,sm_75,sm_80,sm_86,sm_89,sm_90";
+const TEN_FILES = [..."abcdefghij"].map((name) => `${name}.cu`).join(" ");
+
+const viewport = { width: 1280, height: 800 };
+pageTest("the page opens with ptxas and fatbinary in sight", { viewport }, async (page) => {
+  for (const tool of ["ptxas", "fatbinary"]) {
+    const box = await jobsOf(page, tool).last().boundingBox();
+    assert.ok(box.y + box.height <= viewport.height, tool);
+  }
+  assert.equal(await messages(page).textContent(), "");
+});
+
+pageTest("the DAG and the ptxas line follow a typed arch", {}, async (page) => {
+  await commandBox(page).fill("clang++ -c a.cu --offload-arch=sm_80");
+  await shows(jobsOf(page, "ptxas"), "--gpu-name sm_80");
+  await page.keyboard.press("Backspace");
+  await page.keyboard.type("6");
+  await shows(jobsOf(page, "ptxas"), "--gpu-name sm_86");
+  assert.deepEqual((await laneNames(page)).sort(), ["CUDA", "host", "sm_86"]);
+  await shows(page.locator(".caption"), "a-sm_86.s");
+});
+
+pageTest("an open quote keeps the last plan and says what is wrong", ONE_ARCH, async (page) => {
+  await commandBox(page).fill(`${ONE_ARCH.state.command} -DA="x`);
+  await shows(messages(page), /quote.*never closed/);
+  assert.equal(await jobsOf(page, "ptxas").count(), 1);
+});
+
+pageTest("a node, its job and the flags behind it light up together", ONE_ARCH, async (page) => {
+  await button(page, "ptxas, sm_80").click();
+  await shows(page.locator(".job.lit"), "ptxas");
+  await shows(page.locator(".layers .lit"), "-O2");
+  await jobsOf(page, "fatbinary").locator(".head").click();
+  await shows(page.locator(".node.lit"), "fatbinary");
+  await button(page, "Actions").click();
+  await button(page, "assembler, sm_80").click();
+  assert.deepEqual(await page.locator(".job.lit .head b").allTextContents(), ["ptxas"]);
+  await shows(sidePanel(page), "Carried out by");
+});
+
+pageTest("an argument leads to its flag, and the flag to all it made", ONE_ARCH, async (page) => {
+  await jobsOf(page, "ptxas").getByRole("button", { name: "-O2" }).click();
+  await shows(sidePanel(page), "You typed -O2");
+  await sidePanel(page).getByRole("button", { name: "-O2" }).click();
+  const lit = await page.locator(".job.lit .head b").allTextContents();
+  assert.deepEqual(lit, ["cc1", "ptxas", "cc1"]);
+});
+
+pageTest("copying a job gives all of it, with the routine arguments", ONE_ARCH, async (page) => {
+  const job = jobsOf(page, "cc1").first();
+  assert.doesNotMatch(await job.textContent(), /-resource-dir/);
+  await button(page, "Copy job 1, cc1").click();
+  await job.getByRole("button", { name: /routine/ }).click();
+  const shown = await job.locator(".program, .arg").allTextContents();
+  assert.match(shown.join(" "), /-resource-dir/);
+  assert.equal(await clipboard(page), shown.join(" "));
+});
+
+pageTest("the raw tabs show clang's three views", ONE_ARCH, async (page) => {
+  const views = {
+    "-###": '"/usr/local/cuda/bin/ptxas" "-m64" "-O2"',
+    Phases: '0: input, "a.cu", cuda, (host-cuda)',
+    Bindings: '"nvptx64-nvidia-cuda" - "NVPTX::Assembler"',
+  };
+  for (const [tab, text] of Object.entries(views)) {
+    await openTab(page, tab);
+    await shows(page.locator(".raw"), text);
+  }
+});
+
+pageTest("the release and the machine change the plan", ONE_ARCH, async (page) => {
+  await menu(page, "Release").selectOption("clang 19");
+  await shows(jobsOf(page, "fatbinary"), "compute_80");
+  await commandBox(page).fill("clang++-21 -c a.cu");
+  assert.equal(await menu(page, "Release").inputValue(), "clang 21");
+  await menu(page, "Machine").selectOption("no-sdk");
+  await shows(messages(page), "clang error: cannot find CUDA installation");
+});
+
+const RDC = { state: { command: "clang++ -fgpu-rdc a.cu --offload-arch=sm_80" } };
+pageTest("inner jobs unfold in the list and in the DAG", RDC, async (page) => {
+  assert.equal(await jobsOf(page, "nvlink").count(), 0);
+  await page.getByRole("button", { name: /inner jobs, not part of -###/ }).click();
+  await jobsOf(page, "nvlink").waitFor();
+  await button(page, "Inner jobs").click();
+  await button(page, "nvlink, sm_80").click();
+  await shows(sidePanel(page), "-### does not show it");
+});
+
+const LARGE = { state: { command: `clang++ -c ${TEN_FILES} --offload-arch=${EIGHT_ARCHES}` } };
+pageTest("like lanes fold, and the DAG zooms, pans and fits", LARGE, async (page) => {
+  assert.deepEqual((await laneNames(page)).sort(), ["8 arches", "CUDA", "host"]);
+  await button(page, "Fold alike").click();
+  assert.equal((await laneNames(page)).length, 10);
+  await button(page, "Fold alike").click();
+  const dag = page.getByRole("group", { name: "DAG" });
+  const overflow = () => dag.evaluate((it) => it.scrollWidth - it.clientWidth);
+  for (let step = 0; step < 4; step++) await button(page, "Zoom in").click();
+  assert.ok((await overflow()) > 200);
+  const { x, y } = await dag.boundingBox();
+  await page.mouse.move(x + 600, y + 8);
+  await page.mouse.down();
+  await page.mouse.move(x + 450, y + 8, { steps: 3 });
+  await page.mouse.up();
+  assert.equal(await dag.evaluate((it) => it.scrollLeft), 150);
+  await button(page, "Fit").click();
+  assert.equal(await overflow(), 0);
+});
+
+pageTest("the DAG has a text equivalent", ONE_ARCH, async (page) => {
+  await button(page, "As text").click();
+  await shows(page.locator(".outline li"), /2\. ptxas \(sm_80\): reads \S+ from step 1; writes/);
+});
+
+pageTest("the keyboard reaches nodes, arguments and tabs", ONE_ARCH, async (page) => {
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  await button(page, "Fit").focus();
+  await press("Tab", "ArrowRight", "ArrowRight", "Enter");
+  await shows(sidePanel(page).getByRole("heading"), "ptxas");
+  await press("Tab", "Tab", "ArrowRight", " ");
+  await shows(sidePanel(page), "Written by the rule");
+  await press("Escape");
+  assert.equal(await page.locator(".lit").count(), 0);
+  await page.getByRole("tab", { name: "Plan" }).focus();
+  await press("ArrowRight", "Enter");
+  await shows(page.locator(".raw"), "InstalledDir");
+});
