@@ -236,10 +236,12 @@ fn preprocess(cx: Cx, from: FileType) -> Made {
         || cx.enabled("-frewrite-imports", "-fno-rewrite-imports", false)
         || cx.enabled("-fdirectives-only", "-fno-directives-only", false);
     let to = match from {
-FileType::OpenCl if !cx.has(Change::PreprocessedOpenClType) => Some(FileType::PreprocessedC),
-_ => from.preprocessed(),
-};
-let to = to.filter(|_| !stays_source).unwrap_or(from);
+        FileType::OpenCl if !cx.has(Change::PreprocessedOpenClType) => {
+            Some(FileType::PreprocessedC)
+        }
+        _ => from.preprocessed(),
+    };
+    let to = to.filter(|_| !stays_source).unwrap_or(from);
     (
         ActionKind::Preprocess,
         to,

@@ -1,5 +1,6 @@
 //! The few options that the driver rewrites before any toolchain sees them.
 
+use crate::options::table::Kind;
 use crate::options::{Opt, Options};
 use crate::session::Cx;
 
@@ -31,7 +32,7 @@ pub(super) fn rewrite(cx: Cx) -> Options {
                 add("-Z-reserved-lib-stdc++", &[])
             }
             ("-l", "cc_kext") => add("-Z-reserved-lib-cckext", &[]),
-            ("--", _) => {
+            ("--", _) if opt.row.kind == Kind::Remaining => {
                 opt.claim();
                 opt.values
                     .iter()

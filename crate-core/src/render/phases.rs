@@ -26,7 +26,15 @@ fn print(cx: Cx, graph: &Graph, id: ActionId, indents: (&str, &str, &str), print
         print(cx, graph, input, (&deeper, branch, below), printed);
     }
     let inputs = match (&action.input, action.kind) {
-        (Some(opt), _) => format!("\"{}\"", opt.value()),
+        (Some(opt), _) => {
+            if opt.values.is_empty() {
+                cx.not_modelled(format!(
+                    "the stray memory that clang prints as the name of {}",
+                    opt.text()
+                ));
+            }
+            format!("\"{}\"", opt.value())
+        }
         (None, ActionKind::Offload) => offload_inputs(graph, action),
         (None, _) => {
             format!("{{{}}}", Vec::from_iter(action.inputs.iter().map(usize::to_string)).join(", "))

@@ -83,9 +83,8 @@ impl ArchSet {
             cx.cite(&self.removals);
             let name = match kind {
                 OffloadKind::Cuda if is_legacy && cx.has(Change::LegacyDefaultArchSm35) => "sm_35",
-                OffloadKind::Cuda => "sm_52",
-                _ if cx.has(Change::DefaultArchGfx803) => "gfx803",
-                _ => "gfx906",
+                OffloadKind::Hip if is_legacy && cx.has(Change::NewDriverExists) => "gfx906",
+                _ => super::gpu::default_arch(cx, kind == OffloadKind::Cuda),
             };
             name.to_owned()
         })
@@ -126,7 +125,11 @@ pub(super) enum Mode {
 /// The canonical spelling; none if this toolchain cannot build for it.
 fn canonical(cx: Cx, toolchain: &Toolchain, name: &str, mode: Mode) -> Option<String> {
     let triple = &toolchain.triple;
-    let processor = if triple.is_amdgcn() { target_id::processor(name, cx.release) } else { Some(target_id::without_features(name)) };
+    let processor = if triple.is_amdgcn() {
+        target_id::processor(name, cx.release)
+    } else {
+        Some(target_id::without_features(name))
+    };
     let vendor = processor.and_then(|name| arch::find(name, cx.release)).map(|arch| arch.vendor);
     let foreign = match vendor {
         Some(Vendor::Nvidia) if triple.is_nvptx() => None,
@@ -140,7 +143,7 @@ fn canonical(cx: Cx, toolchain: &Toolchain, name: &str, mode: Mode) -> Option<St
         }
         Some(_) if cx.has(Change::ArchesChosenWithToolchain) => return None,
         _ if vendor == Some(Vendor::Nvidia) => return processor.map(String::from),
-_ if vendor != Some(Vendor::Amd) || name == SPIRV => return Some(name.to_owned()),
+        _ if vendor != Some(Vendor::Amd) || name == SPIRV => return Some(name.to_owned()),
         _ => {}
     }
     target_id::canonical(name, cx.release).or_else(|| {

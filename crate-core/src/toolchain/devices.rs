@@ -406,24 +406,23 @@ fn installed_gpus(cx: Cx, kind: OffloadKind) -> Vec<String> {
     let tool = cx.value("--offload-arch-tool=").unwrap_or("offload-arch");
     let program =
         if tool.contains('/') { tool.to_owned() } else { path::join(&[&cx.driver.dir, tool]) };
-    let vendor = match (path::file_name(tool), kind) {
-        _ if !tool.contains('/') && !cx.is_executable(&program) => {
-            cx.error("unable to execute command: offload-arch");
-            return Vec::new();
-        }
-        (name, _) if !cx.is_executable(&program) || !name.ends_with("-arch") => {
-            cx.not_modelled(format!("running {tool} to list GPUs"));
-            return Vec::new();
-        }
-        (_, Cuda) | ("nvptx-arch", OpenMp) => "sm_",
-        (_, Hip) | ("amdgpu-arch", OpenMp) => "gfx",
-        (_, OpenMp) => "",
-    };
-    let gpus: Vec<String> =
-        cx.machine.gpus().iter().filter(|gpu| gpu.starts_with(vendor)).cloned().collect();
-    if gpus.is_empty() {
-        let why = "No GPU detected in the system";
-        super::gpu::undetermined_arch(cx, kind.name(), why, "--offload-arch");
+    if !tool.contains('/') && !cx.is_executable(&program) {
+        cx.error("unable to execute command: offload-arch");
+        return Vec::new();
     }
-    gpus
+    // Asked for one vendor, each of the tools lists that vendor, whatever its own name.
+    let of_vendor =
+        |prefix| cx.machine.gpus().iter().filter(|gpu| gpu.starts_with(prefix)).cloned().collect();
+    let found = super::gpu::run_arch_tool(cx, &program).map(|all| match kind {
+        Cuda => of_vendor("sm_"),
+        Hip => of_vendor("gfx"),
+        OpenMp => all,
+    });
+    let cause = match found {
+        Ok(gpus) if !gpus.is_empty() => return gpus,
+        Ok(_) => "No GPU detected in the system".to_owned(),
+        Err(cause) => cause,
+    };
+    super::gpu::undetermined_arch(cx, kind.name(), &cause, "--offload-arch");
+    Vec::new()
 }

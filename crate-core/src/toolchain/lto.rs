@@ -24,12 +24,22 @@ fn for_devices(cx: Cx) -> Lto {
     if !cx.peek_enabled(jit[0], jit[1], false) {
         return lto;
     }
-    if let Some(opt) = cx.peek(DEVICE).filter(|_| lto != Lto::Full) {
-        let message =
-            format!("the combination of '{}' and '{}' is incompatible", opt.spelling(), jit[0]);
-        report(cx, &message);
+    if !cx.has(Change::LtoModePerToolchain) {
+        check_jit(cx, lto);
     }
     Lto::Full
+}
+
+/// The JIT needs full LTO; false if the command asks for something else.
+fn check_jit(cx: Cx, lto: Lto) -> bool {
+    let other = cx.last(DEVICE).filter(|_| lto != Lto::Full);
+    if let Some(opt) = other {
+        cx.error(format!(
+            "the combination of '{}' and '-fopenmp-target-jit' is incompatible",
+            opt.spelling()
+        ));
+    }
+    other.is_none()
 }
 
 fn switch(cx: Cx, [on, off]: [&str; 2]) -> Lto {
@@ -48,13 +58,6 @@ fn switch(cx: Cx, [on, off]: [&str; 2]) -> Lto {
     Lto::Off
 }
 
-fn report(cx: Cx, message: &str) {
-    cx.error(message);
-    if cx.has(Change::LtoModePerToolchain) {
-        cx.not_modelled("how often clang repeats the error about LTO and JIT");
-    }
-}
-
 impl Toolchain {
     /// The LTO mode of this toolchain's host work, or of its work as a device.
     pub fn lto(&self, cx: Cx, device: Option<OffloadKind>) -> Lto {
@@ -62,7 +65,8 @@ impl Toolchain {
         if !cx.uncited(|| cx.has(Change::LtoModePerToolchain)) {
             return *device.map_or(&cx.driver.lto, |_| &cx.driver.offload_lto).get(cx);
         }
-        let is_amd_device = matches!(self.family, Family::Hip | Family::AmdOpenMp);
+        let is_amd_device =
+            matches!(self.family, Family::Hip | Family::AmdOpenMp) || self.triple.is_spirv();
         let is_amdgcn = self.triple.is_amdgcn();
         if is_amdgcn
             && *cx.driver.device_only.get(cx)
@@ -72,7 +76,9 @@ impl Toolchain {
             return Lto::Off;
         }
         if device.is_some() && cx.enabled("-fopenmp-target-jit", "-fno-openmp-target-jit", false) {
-            cx.claim(keys);
+            if !check_jit(cx, switch(cx, keys)) {
+                cx.not_modelled("how often clang repeats the error about LTO and JIT");
+            }
             return Lto::Full;
         }
         if cx.given(keys) {

@@ -45,8 +45,18 @@ pub(crate) fn host(cx: Cx) -> Result<Rc<Toolchain>, Stop> {
         (Cpu::Amdgcn, "amdhsa" | "amdpal" | "mesa3d") => Family::Amdgpu,
         (Cpu::Spirv64, "amdhsa") if cx.has(Change::AmdSpirvAsOwnTarget) => Family::Amdgpu,
         // With no system named, the jobs differ. A command that is already refused shows none.
-        (Cpu::Amdgcn, "") if cx.is_halted() && cx.options.contains(["-E", "-S", "-c"]) => Family::Amdgpu,
+        (Cpu::Amdgcn, "") if cx.is_halted() && cx.options.contains(["-E", "-S", "-c"]) => {
+            Family::Amdgpu
+        }
         _ => return Err(cx.refuse(format!("the target {}", triple.value))),
     };
+    match triple.value.environment() {
+        "opencl" if cx.has(Change::OpenClIsNoEnvironment) => {
+            cx.error(format!("version 'opencl' in target triple '{}' is invalid", triple.value));
+            cx.halt();
+        }
+        "" | "gnu" | "opencl" => {}
+        _ => return Err(cx.refuse(format!("the target {}", triple.value))),
+    }
     Ok(Toolchain::new(cx, family, triple.value, triple.causes, None))
 }

@@ -86,7 +86,8 @@ fn image(builder: &mut Builder, ir: ActionId, lane: &Target) -> ActionId {
         }
         let side = Side { device: lane.device, lto: None };
         let is_spirv = lane.toolchain.triple.is_spirv()
-            || lane.arch.as_ref().is_some_and(|arch| arch.value == "amdgcnspirv");
+            || cx.has(Change::SpirvBesideAmdgpuStaysIr)
+                && lane.arch.as_ref().is_some_and(|arch| arch.value == "amdgcnspirv");
         let code = match is_spirv {
             true => builder.add(
                 ActionKind::Backend,

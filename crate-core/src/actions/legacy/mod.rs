@@ -12,7 +12,7 @@ use crate::limits::Stop;
 use crate::plan::OffloadKind::{self, Cuda, Hip, OpenMp};
 use crate::prelude::*;
 use crate::toolchain::devices;
-use crate::{Change, path};
+use crate::{Change, arch, path};
 
 /// What the device lanes mean for the host at one phase.
 enum ForHost {
@@ -92,7 +92,7 @@ fn build_input(
         else {
             break;
         };
-        if let Some(devices) = devices.as_mut().filter(|devices| devices.is_active) {
+        if let Some(devices) = devices.as_mut().filter(|devices| devices.takes_part(builder)) {
             kinds = kinds.with(devices.kind);
             let cx = builder.cx;
             match cx.uncited(|| devices.advance(builder, phase, phases)) {
@@ -176,7 +176,12 @@ impl Devices {
                 );
             }
             let name = |lane: &Target| lane.arch.as_ref().map(|arch| arch.value.clone());
-            lanes.sort_by_key(name);
+            let by_table = cx.has(Change::LegacyToolchainPerArch);
+            // An ID with features is not in the table, and so comes first.
+            let rank = |name: &str| {
+                arch::find(name, cx.release).filter(|_| by_table).map(arch::Arch::rank)
+            };
+            lanes.sort_by_cached_key(|lane| name(lane).map(|name| (rank(&name), name)));
             lanes.dedup_by_key(|lane| name(lane));
         } else {
             cx.claim(["--offload-host-only", "--offload-device-only", "--offload-host-device"]);
@@ -262,6 +267,10 @@ impl Devices {
             self.is_active = true;
             Some(parts)
         })
+    }
+
+    fn takes_part(&self, builder: &Builder) -> bool {
+        self.is_active || self.kind == Hip && !builder.cx.has(Change::LinkMarksEachInputApart)
     }
 
     fn advance(&mut self, builder: &mut Builder, phase: Phase, phases: &[Phase]) -> ForHost {

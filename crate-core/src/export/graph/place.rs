@@ -48,7 +48,8 @@ fn place_columns(graph: &mut Graph) -> Vec<u32> {
         node.caption = shorten(&node.caption);
         node.width = text_width(&node.label(), 12).max(24) + 20;
         let caption = if node.caption.is_empty() { 0 } else { text_width(&node.caption, 10) };
-        widths[node.column] = widths[node.column].max(node.width + caption + 2 * u32::from(caption > 0));
+        widths[node.column] =
+            widths[node.column].max(node.width + caption + 2 * u32::from(caption > 0));
     }
     let mut starts = vec![PADDING];
     for width in widths {

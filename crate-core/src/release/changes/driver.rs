@@ -27,7 +27,6 @@ changes! {
     SyclInDriver: [20..] "The driver reads -fsycl as an offloading model.";
 
     LegacyDefaultArchSm35: [14..18] "The legacy driver's default CUDA arch is sm_35 rather than sm_52.";
-    DefaultArchGfx803: [14..14] "The default HIP arch is gfx803 rather than gfx906.";
     ArchListsAndNative: [17..] "--offload-arch takes a list with commas, and native for the machine's GPUs.";
     ArchesInHashOrder: [17..18] "The new driver takes the arches in the order of a hash table rather than sorted.";
     ArchesChosenWithToolchain: [21..21] "Arches are chosen once, when their toolchain is made, so their errors come first.";
@@ -82,4 +81,6 @@ changes! {
     BadArgumentErrorSpellsOption: [17..] "The error about an unsupported argument gives the option with its dashes.";
     AmdSpirvAsOwnTarget: [22..] "spirv64-amd-amdhsa can be a command's own target, compiled to bitcode and translated at the link.";
     PreprocessedOpenClType: [18..] "Preprocessed OpenCL has a type of its own instead of counting as C.";
+    SpirvBesideAmdgpuStaysIr: [21..] "amdgcnspirv beside AMDGPU arches stays bitcode until its link, as it does alone.";
+    OpenClIsNoEnvironment: [23..] "A triple that ends in -opencl is refused.";
 }

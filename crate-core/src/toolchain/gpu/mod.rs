@@ -20,7 +20,7 @@ pub(crate) use code_object::{code_object_option, code_object_version};
 use core::cell::{Cell, OnceCell};
 pub(crate) use cuda::Cuda;
 pub(crate) use device_libraries::DeviceLibraries;
-pub(crate) use native::undetermined_arch;
+pub(crate) use native::{default_arch, run_arch_tool, undetermined_arch};
 pub(crate) use rocm::Rocm;
 pub(crate) use translate::bad_target_id;
 

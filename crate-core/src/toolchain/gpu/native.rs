@@ -11,6 +11,12 @@ const ARCH_TOOLS: [(&str, &str); 3] =
 
 /// What a program such as `nvptx-arch` prints, or clang's text for the failure to start it.
 pub(crate) fn run_arch_tool(cx: Cx, program: &str) -> Result<Vec<String>, String> {
+    const TIMEOUT: &str = "CLANG_TOOLCHAIN_PROGRAM_TIMEOUT";
+    if let Some(seconds) = cx.var(TIMEOUT).filter(|_| cx.has(Change::ArchToolTimeoutHint))
+        && seconds.parse::<i32>().is_err()
+    {
+        return Err(format!("{TIMEOUT} expected an integer, got '{seconds}'"));
+    }
     if !cx.is_executable(program) {
         let why = if cx.exists(program) {
             "posix_spawn failed: Permission denied".to_owned()

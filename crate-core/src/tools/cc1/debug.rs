@@ -312,7 +312,10 @@ fn embeds_source(u: &Unit) -> bool {
 
 fn marks_key_instructions(u: &Unit) -> bool {
     let language = u.input.file_type;
-    let is_plain = language.is_c_family() && !language.is_cuda() && !language.is_hip() && !language.is_opencl();
+    let is_plain = language.is_c_family()
+        && !language.is_cuda()
+        && !language.is_hip()
+        && !language.is_opencl();
     let default = is_plain
         && dwarf_version(u) > 0
         && u.optimises()
