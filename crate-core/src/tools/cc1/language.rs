@@ -75,7 +75,7 @@ pub(super) const LIMITS: &[Rule] = rules! {
         Some(opt) => args.render(opt),
         None => {}
     }) "Passing or returning more bytes than this by value gets a warning.";
-    "relocatable-header" Last("-relocatable-pch") "The precompiled header stores paths relative to the sysroot.";
+    "relocatable-header" Given("-relocatable-pch", "-relocatable-pch") "The precompiled header stores paths relative to the sysroot.";
     Table(super::objc::LITERALS);
     "tab-stop" Value("-ftabstop=", "-ftabstop") "The width of a tab, for columns in diagnostics.";
 };

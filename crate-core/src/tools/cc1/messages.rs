@@ -12,7 +12,7 @@ pub(super) const WARNINGS: &[Rule] = rules! {
     "remarks" All(&["R_Group"]) "Chooses which optimisation remarks are printed.";
     "warnings" All(&["W_Group"]) "Warning options go to every compile, host and device alike.";
     "module-warnings" All(&["-Wsystem-headers-in-module="]) "This system module's headers get warnings too.";
-    "pedantic" On("-pedantic", "-no-pedantic") "Every extension to the standard gets a warning.";
+    "pedantic" OnAs("-pedantic", "-no-pedantic", "-pedantic") "Every extension to the standard gets a warning.";
     "pedantic-errors" Last("-pedantic-errors") "Every extension to the standard is an error.";
     "no-warnings" Last("-w") "All warnings are silenced.";
 };
