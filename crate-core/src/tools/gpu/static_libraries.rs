@@ -47,7 +47,7 @@ fn libraries(cx: Cx) -> Vec<Fact<String>> {
         let extension = path::extension(file).trim_start_matches('.');
         extension == "lib" || FileType::of_extension(extension, cx.release).is_none()
     };
-    cx.claim("-l");
+    cx.claim(["-l", "<input>"]);
     let prefix = if takes_inputs { "-l" } else { "" };
     let named = cx.matching("-l").into_iter().filter(|opt| !is_host_only(opt.value()));
     let inputs = cx
