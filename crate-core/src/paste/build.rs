@@ -75,6 +75,7 @@ impl Build {
         if !command.is_translated() {
             notes.extend(nvcc::hints(command));
         }
+        notes.extend(missing_installations(&plan, command, &machine));
         Planned { plan, notes, missing_files, machine, made }
     }
 
@@ -205,4 +206,33 @@ impl Scene<'_> {
 
 fn response_file(word: &str) -> Option<String> {
     word.strip_prefix('@').filter(|file| !file.is_empty()).map(String::from)
+}
+
+/// A log from another machine names installations that this one lacks, and clang's error would not say why.
+fn missing_installations(plan: &Plan, command: &Command, machine: &Machine) -> Vec<Note> {
+    const NAMING: [&str; 6] = [
+        "--cuda-path=",
+        "--rocm-path=",
+        "--hip-path=",
+        "--gcc-toolchain=",
+        "--gcc-install-dir=",
+        "--sysroot=",
+    ];
+    let note = |name: &str| {
+        let option = plan.options.iter().rfind(|option| option.name == name)?;
+        let path = option
+            .values
+            .first()
+            .filter(|path| !path.is_empty() && machine.lookup(path).is_none())?;
+        let message = format!(
+            "this machine has no {}; if yours has, plan on a snapshot taken with --sdk and that path",
+            excerpt(path)
+        );
+        Some(Note::new(
+            NoteKind::Hint,
+            message,
+            option.position.and_then(|at| command.spans.get(at).cloned()),
+        ))
+    };
+    NAMING.into_iter().filter(|_| machine.assumes_inputs()).filter_map(note).collect()
 }

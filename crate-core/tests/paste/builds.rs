@@ -74,6 +74,15 @@ fn a_missing_response_file_can_be_supplied() {
 }
 
 #[test]
+fn an_sdk_of_another_machine_gets_a_hint() {
+    assert!(
+        notes(&planned("clang -c k.cu --cuda-path=/their/cuda").notes, NoteKind::Hint)[0]
+            .starts_with("this machine has no /their/cuda")
+    );
+    assert_eq!(planned("clang -c k.cu --cuda-path=/usr/local/cuda").notes, []);
+}
+
+#[test]
 fn what_is_unknown_marks_the_plan() {
     assert_eq!(
         planned("clang -c main.c $CFLAGS").plan.unmodelled,
