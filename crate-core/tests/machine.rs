@@ -95,7 +95,7 @@ fn what_editors_leave_in_json_is_accepted() {
     let clean = with_files(r#""/a//b": "// kept, ]""#);
     let edited = format!(
         "\u{feff}// mine\r\n{}, /* more */ \"later\": [1,],\u{a0}}}\r\n",
-        clean.strip_suffix('}').unwrap()
+        clean.replacen('1', "1.0", 1).strip_suffix('}').unwrap()
     );
     assert_eq!(Machine::from_json(&edited).unwrap(), Machine::from_json(&clean).unwrap());
     assert_eq!(

@@ -54,7 +54,7 @@ impl Machine {
             machine.gpus = strings(gpus, "gpus")?;
         }
         if let Some(release) = optional("release") {
-            let text = release.as_str().map_or_else(|| release.to_string(), String::from);
+            let text = scalar_text(release);
             machine.release = Some(
                 text.parse().map_err(|error| MachineError::new("release", format!("{error}")))?,
             );
@@ -125,6 +125,7 @@ fn parse(text: &str) -> Result<Object, MachineError> {
     }
     match serde_json::from_str(&relax_json(text)) {
         Ok(Value::Object(fields)) => Ok(fields),
+        Err(_) if text.trim().is_empty() => Err(MachineError::new(WHOLE, "it is empty")),
         Ok(other) => Err(mismatch(WHOLE, "an object", &other)),
         Err(error) => {
             let place = format!("line {}, column {}", error.line(), error.column());
@@ -134,7 +135,7 @@ fn parse(text: &str) -> Result<Object, MachineError> {
 }
 
 fn check_format(fields: &Object) -> Result<(), MachineError> {
-    let cause = match fields.get("format").map(Value::as_u64) {
+    let cause = match fields.get("format").map(whole_number) {
         Some(Some(FORMAT)) => return Ok(()),
         Some(Some(format)) if format > FORMAT => {
             format!("{format} is newer than this offplan reads, which is {FORMAT}; update offplan")
@@ -143,6 +144,15 @@ fn check_format(fields: &Object) -> Result<(), MachineError> {
         None => "this field is missing; `offplan snapshot` prints a machine file".into(),
     };
     Err(MachineError::new("format", cause))
+}
+
+/// Programs that rewrite JSON may turn 1 into 1.0 or "1".
+fn whole_number(value: &Value) -> Option<u64> {
+    scalar_text(value).trim_end_matches(".0").parse().ok()
+}
+
+fn scalar_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
 fn entry(path: &str, value: &Value) -> Result<Entry, MachineError> {

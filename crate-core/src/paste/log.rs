@@ -57,6 +57,11 @@ impl Log {
             return Ok(None);
         }
 
+        // GitHub Actions titles a step with its first line, and then prints all its lines.
+        if prefix.ends_with("##[group]Run") && repeats(cursor, &first.text[start..]) {
+            return Ok(None);
+        }
+
         let (mut lexed, mut notes) = read_command(cursor, &first, start)?;
         if let Some(problem) = lexed.problem.take() {
             return if names_compiler(&lexed.tokens) { Err(problem) } else { Ok(None) };
@@ -122,6 +127,13 @@ fn first_program(line: &str) -> Option<usize> {
     let mut words = text.split_whitespace();
     words.next().and_then(|word| Program::named(word.trim_matches(['"', '\''])))?;
     (words.next() != Some("version")).then_some(line.len() - text.len())
+}
+
+fn repeats(cursor: &mut Cursor, text: &str) -> bool {
+    let resume = cursor.mark();
+    let next = cursor.next_line();
+    cursor.return_to(resume);
+    next.is_some_and(|next| next.text.ends_with(text))
 }
 
 fn bracketed_directory(text: &str) -> Option<Arg> {

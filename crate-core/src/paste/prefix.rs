@@ -11,7 +11,7 @@ const MAX_PREFIX_WORDS: usize = 48;
 const SHELL_WORDS: &str = "cd pushd popd export unset env declare";
 /// Words that a command may follow, besides those that end in punctuation.
 const LEAD_INS: &str =
-    "RUN Run Running running Executing command then do else if ! { - * -- ERR! Run: running:";
+    "RUN Run Running running Executing command then do else if ! { λ ERR! Run: running:";
 const SOURCE_SUFFIXES: &str =
     "c cc cpp cxx c++ C cu cuh hip cl cppm i ii cui hipi s S ll bc o obj a so cubin";
 
@@ -20,17 +20,28 @@ pub(super) fn command_start(line: &str) -> Option<usize> {
     let mut words = words(line).take(MAX_PREFIX_WORDS);
     let mut may_start = true;
     while let Some((at, word)) = words.next() {
-        // GitHub Actions and Cargo put their labels right against the command.
-        let label = ["##[group]", "##[command]", "[command]", "cargo:warning="]
-            .iter()
-            .find(|label| word.starts_with(**label));
-        let (at, word) = label.map_or((at, word), |label| (at + label.len(), &word[label.len()..]));
+        let (at, word) = (at + label_length(word), &word[label_length(word)..]);
         if may_start && starts_command(word, words.clone().map(|(_, word)| word), &line[at..]) {
             return Some(at);
         }
-        may_start = ends_prefix(word);
+        // A dash is a bullet only where a command could stand too.
+        may_start = ends_prefix(word) || may_start && matches!(word, "-" | "*" | "--");
     }
     None
+}
+
+/// GitHub Actions, Cargo, notebooks and hasty typists put their labels right against the command.
+fn label_length(word: &str) -> usize {
+    let label = ["##[group]", "##[command]", "[command]", "cargo:warning="]
+        .into_iter()
+        .find(|label| word.starts_with(label));
+    let is_prompt = || {
+        word.strip_prefix(['!', '$']).is_some_and(|name| {
+            !name.contains(['/', '(', '{', '$'])
+                && matches!(Program::named(name), Some(Program::Compiler(_)))
+        })
+    };
+    label.map_or_else(|| usize::from(is_prompt()), str::len)
 }
 
 /// Windows shells quote in their own way, so their commands are told by the compiler's name, before any splitting.
@@ -64,13 +75,15 @@ fn starts_command<'a>(
     let name = name_length(word);
     if name > 0 && word[name..].starts_with('=')
         || SHELL_WORDS.split(' ').any(|known| known == word)
+        || word.ends_with("bin/env")
     {
         return true;
     }
     let Some(next) = following.next() else { return false };
     // A quoted path may hold spaces.
     let quoted = rest.strip_prefix(['"', '\'']).and_then(|inside| inside.split(['"', '\'']).next());
-    match Program::named(quoted.unwrap_or(word)) {
+    let escaped = word.ends_with('\\').then_some(next).filter(|_| word.starts_with('/'));
+    match Program::named(quoted.or(escaped).unwrap_or(word)) {
         _ if matches!(next, "version" | "failed:" | "-" | "--" | "=" | "->" | "is" | "(GCC)") => {
             false
         }

@@ -1,5 +1,6 @@
 //! What a program is, by its name.
 
+use super::lexer::name_length;
 use crate::Machine;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,7 +57,9 @@ impl Program {
         let (name, _) = split_version(name.strip_suffix(".exe").unwrap_or(name));
         let after_triple = name.rsplit('-').next().unwrap_or(name);
         Some(match (name, after_triple) {
-            _ if path.starts_with('-') => return None,
+            _ if path.starts_with('-') || path[name_length(path)..].starts_with('=') => {
+                return None;
+            }
             ("clang-cl" | "clang-cpp", _) | (_, "clang" | "clang++") => {
                 Program::Compiler(Compiler::Clang)
             }

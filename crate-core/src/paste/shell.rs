@@ -198,6 +198,9 @@ impl Shell {
     /// Looks through `env` and other launchers for a compiler or a tool.
     fn launch(&mut self, mut args: Vec<Arg>) -> Result<(), PasteError> {
         let (mut at, mut launchers) = (0, Vec::new());
+        let last_source = args.iter().rposition(|arg| prefix::is_source(&arg.text));
+        // Whether a launcher has had arguments of its own, after which a compiler's name may be a package's.
+        let mut in_doubt = false;
         while let Some(arg) = args.get(at) {
             let name = file_name(&arg.text);
             at += 1;
@@ -212,18 +215,18 @@ impl Shell {
                     return args.get(at + 1).map_or(Ok(()), |script| self.run_script(script));
                 }
                 Some(Program::Shell | Program::Launcher) => launchers.push(String::from(name)),
-                // A launcher's own arguments may name a compiler, as in `libtool --tag CC`.
-                Some(_) if !launchers.is_empty() && args[at - 2].text == "--tag" => {}
+                Some(_)
+                    if in_doubt
+                        && (last_source.is_none_or(|last| last < at)
+                            || args[at - 2].text == "--tag") => {}
                 Some(program) => {
                     self.record(program, args.split_off(at - 1), &launchers);
                     return Ok(());
                 }
-                None if !launchers.is_empty() => {}
+                None if !launchers.is_empty() => in_doubt = true,
                 None => match &arg.unknown {
                     Some(why)
-                        if args
-                            .iter()
-                            .any(|arg| arg.text == "-c" || prefix::is_source(&arg.text)) =>
+                        if last_source.is_some() || args.iter().any(|arg| arg.text == "-c") =>
                     {
                         let message =
                             format!("the compiler cannot be known: {why}; put its name there");

@@ -149,7 +149,7 @@ fn relocatable_code_needs_a_device_link_for_its_own_arches() {
         );
     }
     assert!(
-        hip("clang++ -fgpu-rdc --hip-link libk.a")[0]
+        hip("clang++ -fgpu-rdc --hip-link main.o libk.a")[0]
             .contains("for gfx90a, but its device link is for gfx906")
     );
 

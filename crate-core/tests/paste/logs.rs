@@ -50,6 +50,11 @@ fn prompts_stamps_and_labels_are_set_aside() {
         "\u{feff}",
         "\t",
         "running: ",
+        "!",
+        "$",
+        "λ ",
+        "/usr/bin/env ",
+        "docker run --rm image ",
     ];
     for prefix in prefixes {
         let text = format!("{prefix}{CLEAN}\nsome output\n");
@@ -73,6 +78,28 @@ fn output_that_mentions_a_compiler_is_no_command() {
         -bash: clang++: command not found\n";
     assert_eq!(only(log).line, 7);
     assert_eq!(lines(log), [CLEAN]);
+}
+
+#[test]
+fn a_compilers_name_in_another_command_is_no_command() {
+    for line in [
+        "sudo apt install clang-19 -y",
+        "cmake -D CMAKE_CXX_COMPILER=/usr/bin/clang++ -G Ninja ..",
+        "CC=/usr/bin/clang bash configure CXX=/usr/bin/clang++ --enable-gpu",
+        "clang-scan-deps -format=p1689 -- clang++ -c saxpy.cu",
+    ] {
+        assert!(refusal(line).starts_with("found no command"), "{line}");
+    }
+}
+
+#[test]
+fn github_prints_a_steps_first_line_twice() {
+    assert_eq!(
+        lines(
+            "##[group]Run clang++ -O2 \\\n\x1b[36;1mclang++ -O2 \\\x1b[0m\n\x1b[36;1m  -c saxpy.cu\x1b[0m\n"
+        ),
+        [CLEAN]
+    );
 }
 
 #[test]

@@ -23,6 +23,14 @@ fn quotes_and_escapes_are_the_shells() {
 }
 
 #[test]
+fn a_compilers_path_may_hold_spaces() {
+    assert_eq!(
+        lines("\"/my llvm/clang\" -c a.c\n/my\\ llvm/clang -c a.c"),
+        ["'/my llvm/clang' -c a.c"; 2]
+    );
+}
+
+#[test]
 fn quoting_survives_a_round_trip() {
     let words = [
         "clang", "", "a b", "it's", "$x`y`", "*.c", "#", "~", "–c", "“a”", "a\\", "{a,b}", "<a>",
