@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 const LOG: &str = "[1/3] clang++-19 -c -fgpu-rdc --offload-arch=gfx90a k.hip\n\
-    [2/3] clang++ -c --offload-arch=sm_1 k.cu\n\
+    [2/3] clang++ -c --offload-arch=sm_1 other.cu\n\
     [3/3] clang++-19 k.o -o app\n";
 
 struct Run {

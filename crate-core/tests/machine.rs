@@ -176,3 +176,19 @@ fn a_vendors_defaults_act_like_their_flags() {
     let later = offplan_core::plan(&["clang", "main.o"], &with(r#""novel": 1"#), release);
     assert_eq!(later.unmodelled, ["the vendor's default 'novel'"]);
 }
+
+#[test]
+fn a_failing_gpu_tool_is_named_in_clangs_error() {
+    let release = Release::new(19).unwrap();
+    let mut machine = Machine::builtin("no-sdk", release).unwrap();
+    machine.set_failing_tools(vec!["nvptx-arch".into()]);
+    assert_eq!(Machine::from_json(&machine.to_json()).unwrap(), machine);
+    let said =
+        offplan_core::plan(&["clang", "--offload-arch=native", "a.cu"], &machine, release).stderr;
+    assert!(
+        said.contains(
+            "cannot determine nvptx64 architecture: /opt/llvm/bin/nvptx-arch: ; consider"
+        ),
+        "{said}"
+    );
+}

@@ -119,6 +119,19 @@ impl Compiler {
         Ok(vendor)
     }
 
+    /// The tools that list GPUs, of those that are installed and fail.
+    pub fn failing_tools(&self) -> Vec<String> {
+        let fails = |name: &String| {
+            run(&mut Command::new(format!("{}/{name}", self.bin)))
+                .is_ok_and(|output| !output.status.success())
+        };
+        ["nvptx-arch", "amdgpu-arch", "offload-arch"]
+            .map(String::from)
+            .into_iter()
+            .filter(fails)
+            .collect()
+    }
+
     /// What the tools that clang asks for `native` say, or else the vendors' own tools.
     pub fn gpus(&self) -> Vec<String> {
         let lines = |program: &str, args: &[&str]| -> Vec<String> {

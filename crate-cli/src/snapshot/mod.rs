@@ -62,6 +62,7 @@ fn take(compiler: Option<&str>, sdks: &[String]) -> Result<Machine, String> {
     machine.set_vendor(compiler.vendor()?);
     machine.set_assumes_inputs(true);
     machine.set_gpus(compiler.gpus());
+    machine.set_failing_tools(compiler.failing_tools());
     for name in relevant_variables() {
         env::var(name).iter().for_each(|value| machine.set_var(name, value));
     }

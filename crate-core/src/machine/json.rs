@@ -53,6 +53,9 @@ impl Machine {
         if let Some(gpus) = optional("gpus") {
             machine.gpus = strings(gpus, "gpus")?;
         }
+        if let Some(tools) = optional("failing_tools") {
+            machine.failing_tools = strings(tools, "failing_tools")?;
+        }
         if let Some(release) = optional("release") {
             let text = scalar_text(release);
             machine.release = Some(
@@ -103,6 +106,8 @@ impl Machine {
         fields.extend(self.compiler().map(|path| field("compiler", &quote(path))));
         let vendor = vendor_fields(self.vendor());
         fields.extend((!vendor.is_empty()).then(|| field("vendor", &block(&vendor, "  "))));
+        let failing = &self.failing_tools;
+        fields.extend((!failing.is_empty()).then(|| field("failing_tools", &list(failing))));
         fields.extend(self.assumes_inputs.then(|| field("assume_inputs", "true")));
         fields.extend([
             field("target", &quote(&self.target)),

@@ -42,6 +42,7 @@ pub struct Machine {
     cwd: String,
     vars: Arc<BTreeMap<String, String>>,
     gpus: Vec<String>,
+    failing_tools: Vec<String>,
     release: Option<Release>,
     assumes_inputs: bool,
     compiler: Option<String>,
@@ -64,6 +65,7 @@ impl Machine {
             cwd: "/".into(),
             vars: Arc::default(),
             gpus: Vec::new(),
+            failing_tools: Vec::new(),
             release: None,
             assumes_inputs: false,
             compiler: None,
@@ -121,6 +123,23 @@ impl Machine {
 
     pub fn set_gpus(&mut self, gpus: Vec<String>) {
         self.gpus = gpus;
+    }
+
+    /// Names those of `nvptx-arch`, `amdgpu-arch` and `offload-arch` that fail, as they do without a GPU driver.
+    pub fn set_failing_tools(&mut self, names: Vec<String>) {
+        self.failing_tools = names;
+    }
+
+    /// What the tool prints that lists the GPUs whose arches start with `prefix`. None if it fails.
+    pub(crate) fn list_gpus(&self, prefix: &str) -> Option<Vec<String>> {
+        let tool = match prefix {
+            "sm_" => "nvptx-arch",
+            "gfx" => "amdgpu-arch",
+            _ => "offload-arch",
+        };
+        let gpus: Vec<String> =
+            self.gpus.iter().filter(|gpu| gpu.starts_with(prefix)).cloned().collect();
+        (!gpus.is_empty() || !self.failing_tools.iter().any(|name| name == tool)).then_some(gpus)
     }
 
     /// The release of the installed clang, where the machine names one.

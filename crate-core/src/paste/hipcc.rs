@@ -120,6 +120,6 @@ fn language(file: &str, cxx_is_hip: bool, openmp_targets: bool) -> Option<&'stat
 fn default_arches(command: &Command, machine: &Machine) -> Vec<String> {
     match command.var("HCC_AMDGPU_TARGET", machine) {
         Some(arches) => arches.split(',').map(String::from).collect(),
-        None => machine.gpus().iter().filter(|gpu| gpu.starts_with("gfx")).cloned().collect(),
+        None => machine.list_gpus("gfx").unwrap_or_default(),
     }
 }

@@ -411,12 +411,11 @@ fn installed_gpus(cx: Cx, kind: OffloadKind) -> Vec<String> {
         return Vec::new();
     }
     // Asked for one vendor, each of the tools lists that vendor, whatever its own name.
-    let of_vendor =
-        |prefix| cx.machine.gpus().iter().filter(|gpu| gpu.starts_with(prefix)).cloned().collect();
-    let found = super::gpu::run_arch_tool(cx, &program).map(|all| match kind {
+    let of_vendor = |prefix| cx.machine.list_gpus(prefix).ok_or_else(|| format!("{program}: "));
+    let found = super::gpu::run_arch_tool(cx, &program).and_then(|all| match kind {
         Cuda => of_vendor("sm_"),
         Hip => of_vendor("gfx"),
-        OpenMp => all,
+        OpenMp => Ok(all),
     });
     let cause = match found {
         Ok(gpus) if !gpus.is_empty() => return gpus,

@@ -66,14 +66,15 @@ fn nvcc_is_translated() {
             "clang++ --offload-arch=sm_86 --cuda-include-ptx=sm_86 -O3 -c k.cu",
         ),
         (
-            "nvcc -dc -x cu k.cpp -gencode arch=compute_70,code=sm_70 '--generate-code=arch=compute_90,code=[compute_90,sm_90]'",
+            "nvcc -c -x cu k.cpp -gencode arch=compute_70,code=sm_70 '--generate-code=arch=compute_90,code=[compute_90,sm_90]'",
             "clang++ --offload-arch=sm_70 --offload-arch=sm_90 --no-cuda-include-ptx=all --cuda-include-ptx=sm_90 \
-             -fgpu-rdc -c -x cuda k.cpp -Xarch_device -O3",
+             -c -x cuda k.cpp -Xarch_device -O3",
         ),
         (
             "nvcc -G -c k.cu -Xcompiler -fPIC,-Wall -Xptxas=-v --std c++17 -DA=1 -I inc",
             "clang++ -g --cuda-noopt-device-debug -c k.cu -fPIC -Wall -Xcuda-ptxas -v -std=c++17 -DA=1 -Iinc",
         ),
+        ("nvcc -O3 -dc -arch sm_80 k.cu", "clang++ --offload-arch=sm_80 -O3 -fgpu-rdc -c k.cu"),
         ("nvcc k.o --cudart shared -o app", "clang++ k.o -o app -L/usr/local/cuda/lib64 -lcudart"),
     ] {
         assert_eq!(lines(nvcc), [clang]);

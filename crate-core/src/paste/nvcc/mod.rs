@@ -51,7 +51,7 @@ pub(super) fn translate(command: &mut Command, machine: &Machine) {
     out.push("clang++", &command.spans[0]);
     if has_cuda {
         root.iter().for_each(|root| out.push(format!("--cuda-path={root}"), &command.spans[0]));
-        translation.add_arch_flags(&mut out);
+        translation.add_arch_flags(&mut out, has(&["-fgpu-rdc"]));
     }
     // nvcc's -O is for the host alone: device code is optimised unless -G is given.
     let optimises = has_cuda && !has(&["-O3", "--cuda-noopt-device-debug"]);
@@ -166,9 +166,13 @@ impl Translation {
         arches
     }
 
-    fn add_arch_flags(&self, out: &mut Rewrite) {
+    fn add_arch_flags(&self, out: &mut Rewrite, is_relocatable: bool) {
         let arches = self.merged_arches();
         arches.iter().for_each(|(arch, _, span)| out.push(format!("--offload-arch={arch}"), span));
+        // With the new driver the device link makes the fat binary, and the PTX flags would be unused.
+        if is_relocatable {
+            return;
+        }
         // Releases differ in their default, so say both what has PTX and what has none.
         out.add(if arches.iter().any(|(_, ptx, _)| !ptx) {
             "--no-cuda-include-ptx=all"

@@ -33,7 +33,7 @@ pub(crate) fn run_arch_tool(cx: Cx, program: &str) -> Result<Vec<String>, String
         cx.not_modelled(format!("the output of {program}"));
     }
     let prefix = known.map_or("", |tool| tool.1);
-    Ok(cx.machine.gpus().iter().filter(|gpu| gpu.starts_with(prefix)).cloned().collect())
+    cx.machine.list_gpus(prefix).ok_or_else(|| format!("{program}: "))
 }
 
 /// The error for a failed detection. `processor` is the triple's first part.
