@@ -30,6 +30,8 @@ pub(crate) struct System {
 
 /// Finds the distribution, GCC and search paths. Runs for every family.
 pub(super) fn set_up(cx: Cx, toolchain: &mut Toolchain) {
+    // Every toolchain reads these at once, so they are never reported as unused.
+    cx.claim(["-frtti", "-fno-rtti", "-mkernel", "-fapple-kext"]);
     toolchain.paths = toolchain.own_paths(cx);
     if toolchain.family != Family::Linux {
         return;
@@ -157,7 +159,6 @@ impl Toolchain {
 
     pub fn uses_integrated_assembler(&self, cx: Cx) -> bool {
         !self.triple.is_nvptx()
-            && (self.is_amd()
-                || cx.with(&self.options).enabled("-fintegrated-as", "-fno-integrated-as", true))
+            && cx.with(&self.options).enabled("-fintegrated-as", "-fno-integrated-as", true)
     }
 }

@@ -9,6 +9,7 @@ use crate::session::{Cx, Line};
 use crate::tools::gpu;
 use crate::tools::shared::assembler::integrated_assembler;
 use crate::tools::shared::debug::{self, Fission};
+use crate::triple::Cpu;
 use crate::{Change, path};
 
 const LTO_OPTIONS: [&str; 2] = ["-flto=", "-fno-lto"];
@@ -192,8 +193,10 @@ pub(super) fn with_gnu_as(cx: Cx, step: &Step) {
         args.words.extend(link::compression_option(cx));
     });
     line.rule("as/target", "The GNU assembler takes no triple, so it is told the word size or the byte order and processor.", |args| {
-        if toolchain.target(cx).is_x86() {
-            return args.push("--64");
+        match toolchain.target(cx).cpu {
+            Cpu::X86_64 => return args.push("--64"),
+            Cpu::AArch64 => {}
+            _ => return,
         }
         args.push("-EL");
         cx.last("-march=").into_iter().for_each(|opt| args.render(opt));
@@ -241,7 +244,7 @@ pub(super) fn with_gnu_as(cx: Cx, step: &Step) {
         },
     );
     step.run(step.job("as", toolchain.program(cx, "as"), line));
-    if cx.given("-gsplit-dwarf") {
+    if cx.given("-gsplit-dwarf") && toolchain.triple.is_linux() {
         split_debug_info(cx, step, &debug::split_name(cx, step));
     }
 }

@@ -207,12 +207,12 @@ pub(super) fn default_libraries(line: &mut Line, step: &Step, shape: &Shape, nee
     );
     let why = "With split stacks, each new thread has to set up its own.";
     line.add_if("ld/split-stack", why, &["--wrap=pthread_create"], || cx.given("-fsplit-stack"));
-    if toolchain.is_musl() && cx.has(Change::MuslLinksStackProtectorHelper) {
-        stack_protector_helper(line, toolchain);
-    }
     line.add_if("ld/c-library", "Every program links the C library.", &["-lc"], || {
         !cx.given("-nolibc")
     });
+    if toolchain.is_musl() && cx.has(Change::MuslLinksStackProtectorHelper) {
+        stack_protector_helper(line, toolchain);
+    }
     line.add_if("ld/group", reason, &["--end-group"], is_static);
     if !cx.uncited(is_static) {
         compiler_runtime(line, toolchain);

@@ -56,6 +56,12 @@ impl Sanitizers {
         let arch = arch.map(|arch| (arch, is_first(arch)));
         let reader = Reader { cx, toolchain, reports: is_first(""), arch };
         cx.claim(["-fsanitize-cfi-cross-dso", "-fno-sanitize-cfi-cross-dso", "O_Group"]);
+        if arch.is_some()
+            && toolchain.triple.is_gpu()
+            && cx.release.has(Change::AmdgpuChecksSanitizersByArch)
+        {
+            cx.claim(["-fgpu-sanitize", "-fno-gpu-sanitize"]);
+        }
         let trapping = cx.fact(|| reader.trapping());
         let selection = cx.fact(|| reader.select(&trapping));
         let kinds = selection.with(selection.value.on);
@@ -354,8 +360,7 @@ impl Reader<'_> {
 
     fn settle_conflicts(self, on: &mut Set) {
         let (cx, triple) = (self.cx, &self.toolchain.triple);
-        if *on & CFI != 0 && cx.uncited(|| self.toolchain.host_or_self().lto(cx, None)) == Lto::Off
-        {
+        if *on & CFI != 0 && cx.uncited(|| self.toolchain.lto(cx, None)) == Lto::Off {
             self.report(&|| cx.only_allowed_with(&culprit(cx, *on & CFI), "-flto"));
         }
         let shadow_stack = set!("shadow-call-stack");

@@ -445,7 +445,9 @@ impl Writer<'_> {
             &[],
         );
         let reason = "The fuzzer learns from calls that compare memory, so they must stay calls.";
-        self.rule("sanitize/fuzzer", reason, on & set!("fuzzer-no-link"), &|args| {
+        let fuzzers =
+            if on & set!("fuzzer-no-link") == 0 { 0 } else { set!("fuzzer fuzzer-no-link") };
+        self.rule("sanitize/fuzzer", reason, fuzzers, &|args| {
             let names =
                 "bcmp memcmp strncmp strcmp strncasecmp strcasecmp strstr strcasestr memmem";
             args.words.extend(names.split(' ').map(|name| format!("-fno-builtin-{name}")));
