@@ -180,6 +180,8 @@ pub struct Diagnostic {
     pub message: String,
     /// The typed words that it is about.
     pub flags: Vec<usize>,
+    /// What else was read on the way to it.
+    pub causes: Vec<Cause>,
 }
 
 /// A look at the machine's filesystem.

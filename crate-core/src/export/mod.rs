@@ -54,7 +54,7 @@ pub fn shell(plan: &Plan) -> String {
 }
 
 /// User text for a label: on one line, with nothing that a terminal or an XML parser would act on.
-fn visible(text: &str) -> impl Iterator<Item = char> {
+pub(crate) fn visible(text: &str) -> impl Iterator<Item = char> {
     let unprintable = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
     text.chars().map(move |c| if unprintable(c) { char::REPLACEMENT_CHARACTER } else { c })
 }

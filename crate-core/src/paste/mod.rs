@@ -28,6 +28,7 @@ mod shell;
 mod tidy;
 
 pub use build::{Build, Planned};
+pub(crate) use nvcc::{NvccFlag, nvcc_flags};
 pub use reader::Reader;
 
 use crate::prelude::*;

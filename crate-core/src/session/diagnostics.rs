@@ -128,7 +128,8 @@ impl Session<'_> {
         } else {
             format!("{program}: {label}: {message}\n")
         };
-        let flags = self.with_open_traces(trace::flags);
-        said.diagnostics.push(Diagnostic { severity, message, flags });
+        let (flags, causes) =
+            self.with_open_traces(|traces| (trace::flags(traces), self.other_causes(traces)));
+        said.diagnostics.push(Diagnostic { severity, message, flags, causes });
     }
 }

@@ -185,19 +185,36 @@ impl Translation {
     }
 }
 
+/// One of nvcc's own flags in a clang command.
+pub(crate) struct NvccFlag {
+    /// Its positions among the words.
+    pub place: core::ops::Range<usize>,
+    /// Clang's words for it, if there are any.
+    pub words: Vec<String>,
+    pub hint: String,
+}
+
 /// For each of nvcc's own flags in a clang command, what clang calls it.
 pub(super) fn hints(command: &Command) -> Vec<Note> {
-    let (mut notes, mut at) = (Vec::new(), 1);
-    while at < command.words.len() && notes.len() < MAX_HINTS {
-        let word = &command.words[at];
-        let Some((row, value, count)) = options::parse(&command.words[at..])
-            .filter(|(row, value, _)| is_nvcc_only(row, word, value))
+    let note = |NvccFlag { place, hint, .. }| {
+        let ends = command.spans.get(place.start).zip(command.spans.get(place.end - 1));
+        Note::new(NoteKind::Hint, hint, ends.map(|(first, last)| first.start..last.end))
+    };
+    nvcc_flags(&command.words).into_iter().map(note).collect()
+}
+
+pub(crate) fn nvcc_flags(command: &[String]) -> Vec<NvccFlag> {
+    let (mut flags, mut at) = (Vec::new(), 1);
+    while at < command.len() && flags.len() < MAX_HINTS {
+        let word = &command[at];
+        let Some((row, value, count)) =
+            options::parse(&command[at..]).filter(|(row, value, _)| is_nvcc_only(row, word, value))
         else {
             // The word after -Xcuda-ptxas and its like is another tool's.
             at += if word.starts_with("-X") || word == "-mllvm" { 2 } else { 1 };
             continue;
         };
-        let (words, mut translation) = (&command.words[at..at + count], Translation::default());
+        let (words, mut translation) = (&command[at..at + count], Translation::default());
         translation.apply(row.meaning, value, words, &(0..0));
         for (arch, ..) in translation.merged_arches() {
             translation.out.push(format!("--offload-arch={arch}"), &(0..0));
@@ -210,19 +227,11 @@ pub(super) fn hints(command: &Command) -> Vec<Note> {
             Meaning::NotNeeded | Meaning::Choice(..) => "clang does not need it".into(),
             _ => "clang has no equivalent".into(),
         };
-        let span = command
-            .spans
-            .get(at)
-            .zip(command.spans.get(at + count - 1))
-            .map(|(first, last)| first.start..last.end);
-        notes.push(Note::new(
-            NoteKind::Hint,
-            format!("{} is nvcc's flag; {advice}", excerpt(&join(words))),
-            span,
-        ));
+        let hint = format!("{} is nvcc's flag; {advice}", excerpt(&join(words)));
+        flags.push(NvccFlag { place: at..at + count, words: translation.out.words, hint });
         at += count;
     }
-    notes
+    flags
 }
 
 fn is_nvcc_only(row: &options::Row, word: &str, value: &str) -> bool {

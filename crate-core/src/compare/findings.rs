@@ -1,0 +1,342 @@
+//! What two plans' differences mean, in sentences.
+
+use super::{Finding, JobPair, Sides, Status};
+use crate::explain::read::{self, add_once, all_jobs, list, word_starting};
+use crate::explain::{ArchSource, Code, Image, Output, Support, hazards, outputs};
+use crate::plan::{Job, Severity};
+use crate::prelude::*;
+use crate::{Change, Plan};
+
+/// Arguments that change the code that is built: the tool, the word's start, what it sets, and what
+/// holds without it.
+const SETTINGS: [(&str, &str, &str, &str); 8] = [
+    ("cc1", "-O", "optimisation level", "-O0"),
+    ("ptxas", "-O", "ptxas level", "none"),
+    ("cc1", "+ptx", "PTX version", "the backend's default"),
+    ("cc1", "-mcode-object-version=", "code object version", "the default"),
+    ("cc1", "-debug-info-kind=", "debug information", "none"),
+    ("cc1", "-ffp-contract=", "floating-point contraction", "the language's default"),
+    ("cc1", "-flto=", "LTO mode", "none"),
+    ("cc1", "-std=", "language standard", "the default"),
+];
+
+/// Of one kind of finding, so that a flood of errors stays readable and quick.
+const MOST: usize = 12;
+
+struct Report<'a> {
+    sides: Sides<'a>,
+    pairs: &'a [JobPair],
+    findings: Vec<Finding>,
+}
+
+pub(super) fn findings(sides: Sides, pairs: &[JobPair]) -> Vec<Finding> {
+    let mut report = Report { sides, pairs, findings: Vec::new() };
+    report.messages("diagnostics", &said, ["Clang no longer says", "Clang now says"]);
+    if !sides.before.jobs.is_empty() && !sides.after.jobs.is_empty() {
+        let messages =
+            |plan: &Plan| hazards(plan).into_iter().map(|hazard| hazard.message).collect();
+        report.messages("hazards", &messages, ["A hazard is gone", "A new hazard"]);
+        let (before, after) = (outputs(sides.before), outputs(sides.after));
+        report.images(&before, &after);
+        report.gpus(&before, &after);
+        report.files(&before, &after);
+        report.installations();
+        report.programs();
+        report.settings();
+    }
+    report.arguments();
+    report.findings
+}
+
+fn said(plan: &Plan) -> Vec<String> {
+    let mut messages = Vec::new();
+    for diagnostic in
+        plan.diagnostics.iter().filter(|it| it.severity >= Severity::Warning).take(20 * MOST)
+    {
+        let label = if diagnostic.severity == Severity::Warning { "warning" } else { "error" };
+        add_once(&mut messages, format!("{label}: {}", diagnostic.message));
+    }
+    messages
+}
+
+/// What only the first list has, and what only the second has.
+fn differences(before: Vec<String>, after: Vec<String>) -> [Vec<String>; 2] {
+    let only = |ours: &[String], theirs: &[String]| {
+        let mut found = Vec::new();
+        ours.iter()
+            .take(20 * MOST)
+            .filter(|item| !theirs.contains(item))
+            .for_each(|item| add_once(&mut found, item.clone()));
+        found
+    };
+    [only(&before, &after), only(&after, &before)]
+}
+
+fn job_at<'a>(plan: &'a Plan, place: &Option<Vec<usize>>) -> Option<&'a Job> {
+    let (first, rest) = place.as_ref()?.split_first()?;
+    rest.iter().try_fold(plan.jobs.get(*first)?, |job, &index| job.inner.get(index))
+}
+
+impl Report<'_> {
+    fn add(&mut self, topic: &'static str, sentence: String, changes: Vec<Change>) {
+        if self.findings.iter().filter(|finding| finding.topic == topic).count() < MOST {
+            self.findings.push(Finding { topic, sentence, changes });
+        }
+    }
+
+    /// The changes behind the differing arguments that hold `text`.
+    fn changes_about(&self, text: &str) -> Vec<Change> {
+        let mut changes = Vec::new();
+        for words in self.pairs.iter().flat_map(|pair| &pair.words) {
+            if words.rule == text || words.words.iter().any(|word| word.starts_with(text)) {
+                words.changes.iter().for_each(|&change| add_once(&mut changes, change));
+            }
+        }
+        changes
+    }
+
+    /// The changes that shaped the DAG: those that name a default, or all the others.
+    fn pipeline_changes(&self, about_arch: bool) -> Vec<Change> {
+        let mut changes = Vec::new();
+        for action in self.sides.before.actions.iter().chain(&self.sides.after.actions) {
+            self.sides.add_changes(&action.causes, &mut changes);
+        }
+        changes.retain(|change| change.name().contains("DefaultArch") == about_arch);
+        changes
+    }
+
+    fn messages(
+        &mut self,
+        topic: &'static str,
+        of: &dyn Fn(&Plan) -> Vec<String>,
+        leads: [&str; 2],
+    ) {
+        let lists = differences(of(self.sides.before), of(self.sides.after));
+        for (messages, lead) in lists.into_iter().zip(leads).rev() {
+            for message in messages {
+                let mut changes = Vec::new();
+                for diagnostic in
+                    self.sides.before.diagnostics.iter().chain(&self.sides.after.diagnostics)
+                {
+                    if message.ends_with(&diagnostic.message) {
+                        self.sides.add_changes(&diagnostic.causes, &mut changes);
+                    }
+                }
+                self.add(topic, format!("{lead}: {message}"), changes);
+            }
+        }
+    }
+
+    fn images(&mut self, before: &[Output], after: &[Output]) {
+        let [before, after] = [before, after].map(|outputs| {
+            let mut images: Vec<&Image> = Vec::new();
+            outputs
+                .iter()
+                .flat_map(|output| &output.images)
+                .for_each(|image| add_once(&mut images, image));
+            images
+        });
+        let targets = |images: &[&Image], is_wanted: &dyn Fn(&Image) -> bool| {
+            images
+                .iter()
+                .filter(|image| is_wanted(image))
+                .map(|image| image.target().to_owned())
+                .collect()
+        };
+        let [gone, new] = differences(targets(&before, &|_| true), targets(&after, &|_| true));
+        let is_default =
+            |images: &[&Image]| images.iter().all(|image| image.arch_source == ArchSource::Default);
+        let sentence = match (list(&gone), list(&new)) {
+            (gone, new) if gone.is_empty() && new.is_empty() => None,
+            (gone, new) if gone.is_empty() => Some(format!("There is now code for {new}.")),
+            (gone, new) if new.is_empty() => Some(format!("There is no longer code for {gone}.")),
+            (gone, new) if is_default(&before) && is_default(&after) => {
+                Some(format!("The default arch is now {new}, not {gone}."))
+            }
+            (gone, new) => Some(format!("The code is now for {new}, not {gone}.")),
+        };
+        sentence
+            .into_iter()
+            .for_each(|sentence| self.add("images", sentence, self.pipeline_changes(true)));
+        let is_kept =
+            |image: &Image| !gone.iter().chain(&new).any(|target| target == image.target());
+        for code in [Code::Ptx, Code::Native, Code::Spirv, Code::Ir, Code::Assembly] {
+            let is_wanted = |image: &Image| image.code == code && is_kept(image);
+            let lists = differences(targets(&before, &is_wanted), targets(&after, &is_wanted));
+            for (arches, now) in
+                lists.iter().zip(["no longer", "now"]).filter(|it| !it.0.is_empty())
+            {
+                let changes = if code == Code::Ptx {
+                    self.changes_about("fatbinary/ptx")
+                } else {
+                    self.pipeline_changes(false)
+                };
+                let name = if code == Code::Native { "Machine code" } else { code.name() };
+                self.add(
+                    "images",
+                    format!("{name} is {now} embedded for {}.", list(arches)),
+                    changes,
+                );
+            }
+        }
+        let is_unlinked = |images: &[&Image]| images.iter().any(|image| image.needs_link);
+        if !before.is_empty() && !after.is_empty() && is_unlinked(&before) != is_unlinked(&after) {
+            let now = if is_unlinked(&after) { "now" } else { "no longer" };
+            self.add(
+                "images",
+                format!("The GPU code {now} needs a device link."),
+                self.pipeline_changes(false),
+            );
+        }
+    }
+
+    fn gpus(&mut self, before: &[Output], after: &[Output]) {
+        let running = |outputs: &[Output]| {
+            let mut gpus = Vec::new();
+            let rows = outputs
+                .iter()
+                .flat_map(|output| &output.gpus)
+                .filter(|runs| runs.support != Support::None);
+            rows.for_each(|runs| add_once(&mut gpus, runs.gpu.clone()));
+            gpus
+        };
+        for (gpus, now) in
+            differences(running(before), running(after)).iter().zip(["no longer", "now"])
+        {
+            if !gpus.is_empty() {
+                self.add("gpus", format!("It {now} runs on {}.", list(gpus)), Vec::new());
+            }
+        }
+    }
+
+    fn files(&mut self, before: &[Output], after: &[Output]) {
+        let names = |outputs: &[Output]| {
+            outputs.iter().map(|it| format!("{} ({})", it.path, it.kind)).collect()
+        };
+        let [gone, new] = differences(names(before), names(after)).map(|names| list(&names));
+        let sentence = match (gone.is_empty(), new.is_empty()) {
+            (true, true) => return,
+            (true, _) => format!("It now also writes {new}."),
+            (_, true) => format!("It no longer writes {gone}."),
+            _ => format!("It now writes {new}, not {gone}."),
+        };
+        self.add("outputs", sentence, self.pipeline_changes(false));
+    }
+
+    fn installations(&mut self) {
+        let noises = [super::Noise::of(self.sides.before), super::Noise::of(self.sides.after)];
+        for subject in ["CUDA", "HIP runtime", "ROCm device libraries", "GCC"] {
+            let choice = |plan, noise: &super::Noise| {
+                let search = read::search(plan, subject)?;
+                let version =
+                    search.version.as_ref().map_or(String::new(), |version| format!("{version} "));
+                Some(
+                    search.chosen.as_ref().map_or("not found".into(), |path| {
+                        format!("{version}at {}", noise.mask(path))
+                    }),
+                )
+            };
+            if let (Some(old), Some(new)) =
+                (choice(self.sides.before, &noises[0]), choice(self.sides.after, &noises[1]))
+                && old != new
+            {
+                self.add(
+                    "installations",
+                    format!("{subject}: now {new}, where it was {old}."),
+                    Vec::new(),
+                );
+            }
+        }
+    }
+
+    fn programs(&mut self) {
+        let names = |jobs: Vec<&Job>| {
+            let mut names = Vec::new();
+            jobs.iter().for_each(|job| add_once(&mut names, String::from(job.tool)));
+            names
+        };
+        let (before, after) = (&self.sides.before.jobs, &self.sides.after.jobs);
+        let [gone, new] = differences(names(all_jobs(before)), names(all_jobs(after)));
+        let [mut sunk, mut risen] =
+            differences(names(before.iter().collect()), names(after.iter().collect()));
+        sunk.retain(|tool| !gone.contains(tool));
+        risen.retain(|tool| !new.contains(tool));
+        let parts = [
+            ("now runs", new),
+            ("no longer runs", gone),
+            ("leaves to a wrapper", sunk),
+            ("no longer leaves to a wrapper", risen),
+        ];
+        let parts: Vec<String> = parts
+            .iter()
+            .filter(|part| !part.1.is_empty())
+            .map(|part| format!("{} {}", part.0, list(&part.1)))
+            .collect();
+        if !parts.is_empty() {
+            let mut changes = self.pipeline_changes(false);
+            for pair in
+                self.pairs.iter().filter(|pair| pair.before.is_none() || pair.after.is_none())
+            {
+                pair.changes.iter().for_each(|&change| add_once(&mut changes, change));
+            }
+            self.add("programs", format!("The driver {}.", parts.join("; it ")), changes);
+        }
+    }
+
+    fn settings(&mut self) {
+        for (tool, start, what, unset) in SETTINGS {
+            let mut groups: Vec<((&str, &str), Vec<String>)> = Vec::new();
+            for pair in self.pairs {
+                let jobs = job_at(self.sides.before, &pair.before)
+                    .zip(job_at(self.sides.after, &pair.after));
+                let Some((old, new)) = jobs.filter(|jobs| jobs.1.tool == tool) else { continue };
+                let value = |job| word_starting(job, start).map_or(unset, |found| found.0);
+                let (values, lane) =
+                    ((value(old), value(new)), read::arch(new).unwrap_or("the host").to_owned());
+                match groups.iter_mut().find(|group| group.0 == values) {
+                    Some(group) => add_once(&mut group.1, lane),
+                    None if values.0 != values.1 => groups.push((values, vec![lane])),
+                    None => {}
+                }
+            }
+            for ((old, new), lanes) in groups {
+                self.add(
+                    "settings",
+                    format!("The {what} for {} is now {new}, not {old}.", list(&lanes)),
+                    self.changes_about(start),
+                );
+            }
+        }
+    }
+
+    fn arguments(&mut self) {
+        let count = |is_counted: &dyn Fn(&JobPair) -> bool| {
+            self.pairs.iter().filter(|pair| is_counted(pair)).count()
+        };
+        let (old, new) =
+            (count(&|pair| pair.before.is_some()), count(&|pair| pair.after.is_some()));
+        let is_matched = |pair: &JobPair| pair.before.is_some() && pair.after.is_some();
+        let changed = count(&|pair| is_matched(pair) && pair.differs());
+        let only_moves = self
+            .pairs
+            .iter()
+            .filter(|pair| is_matched(pair))
+            .flat_map(|pair| &pair.words)
+            .all(|words| matches!(words.status, Status::Same | Status::Moved));
+        let jobs = |count: usize| format!("{count} job{}", if count == 1 { "" } else { "s" });
+        if old != new {
+            self.add(
+                "arguments",
+                format!("It runs {}, where it ran {old}.", jobs(new)),
+                Vec::new(),
+            );
+        } else if changed == 0 && count(&is_matched) < new {
+            self.add("arguments", "It runs as many jobs, but other ones.".into(), Vec::new());
+        }
+        if changed > 0 {
+            let what =
+                if only_moves { "Only the order of arguments differs" } else { "Arguments differ" };
+            self.add("arguments", format!("{what} in {}.", jobs(changed)), Vec::new());
+        }
+    }
+}
