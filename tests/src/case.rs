@@ -117,7 +117,14 @@ fn apply(machine: &mut Value, setting: &str) {
     let cwd = machine["cwd"].as_str().unwrap_or_default();
     let path = if first.starts_with('/') { first.to_owned() } else { format!("{cwd}/{first}") };
     match name {
-        "machine" | "build" => {}
+        "machine" => {}
+        // The device runtime, without which a real OpenMP link fails.
+        "build" => {
+            for triple in ["nvptx64-nvidia-cuda", "amdgcn-amd-amdhsa"] {
+                machine["files"][format!("/opt/llvm/lib/{triple}/libompdevice.a")] =
+                    json!("!<arch>\n");
+            }
+        }
         "target" => machine["target"] = json!(value),
         "gpus" => machine["gpus"] = json!(value.split_whitespace().collect::<Vec<_>>()),
         "env" => {

@@ -93,10 +93,6 @@ fn furnish<'a>(case: &Case, programs: &'a Programs, modules: &[Vec<u8>; 2]) -> R
             beside("../__clang_hip_runtime_wrapper.h", "");
         } else if folder.ends_with("/openmp_wrappers") {
             beside("__clang_openmp_device_functions.h", "");
-        } else if name == "clang" {
-            for triple in ["nvptx64-nvidia-cuda", "amdgcn-amd-amdhsa"] {
-                beside(&format!("../lib/{triple}/libompdevice.a"), "!<arch>\n");
-            }
         }
     }
     let sandbox = Sandbox::new(machine, programs)?;
