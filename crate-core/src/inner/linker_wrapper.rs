@@ -44,6 +44,7 @@ const OPTIONS: &[Known] = &[
         "-L? --library-path: --library-path= -library-path: -library-path= --library: --library=",
     ),
     shared("-l", "-l?"),
+    shared("--relocatable", "--relocatable -r").with(Change::WrapperLinksRelocatably),
     shared("-rpath", "-rpath:"),
     shared("--rpath", "--rpath: --rpath= -rpath="),
     shared("--whole-archive", "--whole-archive"),
@@ -135,15 +136,7 @@ fn host_link(wrapper: &Wrapper, wrapped: &[Wrapped], jobs: &mut Vec<Job>) {
         wrapped.iter().map(|wrapped| (object(wrapper, wrapped), wrapper.take_read())).collect();
     let linker = wrapper.last("--linker-path=").unwrap_or_default();
     let mut link = wrapper.start("ld", linker.into(), wrapper.job.lane.clone());
-    let mut is_relocatable = false;
     for option in wrapper.options.iter().filter(|option| option.is_passed_on) {
-        let is_partial = ["-r", "--relocatable"].contains(&option.text());
-        if is_partial && wrapper.has(Change::WrapperLinksRelocatably) {
-            is_relocatable = true;
-            wrapper.cite_group(option.group);
-            link.add(option.group.rule, option.group.reason, &["--relocatable"]);
-            continue;
-        }
         link.pass_on(option);
         for (object, origin) in objects.iter().filter(|_| option.name == "-o") {
             wrapper.cite(origin);
@@ -157,7 +150,7 @@ fn host_link(wrapper: &Wrapper, wrapped: &[Wrapped], jobs: &mut Vec<Job>) {
     let device_code = wrapped.iter().flat_map(|wrapped| &wrapped.files);
     let inputs = wrapper.job.inputs.iter().chain(device_code).cloned().collect();
     jobs.push(link.finish(inputs, wrapper.output()));
-    if is_relocatable {
+    if wrapper.given("--relocatable") {
         jobs.push(seal(wrapper));
     }
 }

@@ -19,10 +19,13 @@ const OPTIONS: &[Known] = &[
     ),
     own(
         "<no effect on jobs>",
-        "-plugin? -plugin-opt= --plugin-opt= -mllvm: -mllvm= -feature: --feature: \
+        "-plugin-opt= --plugin-opt= -mllvm: -mllvm= -feature: --feature: \
          --whole-archive --no-whole-archive --lto-newpm-passes= --lto-debug-pass-manager",
     ),
     own("<not modelled>", "-plugin-opt=lto-partitions= -plugin-opt=thinlto --dry-run --help"),
+    own("-plugin", "-plugin?").with(Change::NvlinkWrapperKnowsLinkerOptions),
+    own("-r", "-r --relocatable").with(Change::NvlinkWrapperKnowsLinkerOptions),
+    shared("-u", "-u? --undefined?").with(Change::NvlinkWrapperKnowsLinkerOptions),
     own("-l", "-l?"),
     shared("-o", "-o? --output-file:"),
     shared("-L", "-L? --library-path: --library-path="),
@@ -49,7 +52,9 @@ pub(super) fn jobs(session: &Session, job: &Job, made: &Made) -> (Vec<Job>, Vec<
                 is_modelled &= content.code == Code::Bitcode;
                 modules.push(input);
             }
-            None if !path::extension(file).is_empty() || is_named() => {
+            None if [".o", ".a", ".cubin", ".bc"].contains(&path::extension(file))
+                || is_named() =>
+            {
                 unknown.push(file.to_owned());
                 objects.extend((!file.ends_with(".a")).then_some(input));
             }
@@ -137,13 +142,8 @@ fn ptxas(wrapper: &Wrapper, modules: &[&Given]) -> Job {
 fn nvlink(wrapper: &Wrapper, assembled: Option<&Job>, objects: &[&Given]) -> Job {
     let program = wrapper.find("nvlink", &[&cuda_programs(wrapper)]);
     let mut line = wrapper.start("nvlink", program, wrapper.job.lane.clone());
-    for option in wrapper.options.iter().filter(|option| option.is_passed_on) {
-        let is_relocatable = ["-r", "--relocatable"].contains(&option.text());
-        let is_kept = is_relocatable && wrapper.has(Change::NvlinkWrapperTakesRelocatable);
-        if option.name != INPUT && !is_kept {
-            line.pass_on(option);
-        }
-    }
+    let passed_on = wrapper.options.iter().filter(|option| option.is_passed_on);
+    passed_on.filter(|option| option.name != INPUT).for_each(|option| line.pass_on(option));
     let mut inputs = Vec::new();
     if let Some(ptxas) = assembled {
         wrapper.cite_group(&ptxas.args[1]);

@@ -4,7 +4,7 @@
 use crate::plan::{Cause, Group, Job, Lane};
 use crate::prelude::*;
 use crate::session::Session;
-use crate::{Change, path};
+use crate::{Change, Release, path};
 use core::cell::RefCell;
 
 /// The name under which words that are no option are listed.
@@ -52,14 +52,22 @@ pub(super) struct Known {
     pub spellings: &'static str,
     /// Whether the real linker gets it too.
     pub is_passed_on: bool,
+    /// Without this change, it is an unknown option like any other.
+    needs: Option<Change>,
+}
+
+impl Known {
+    pub const fn with(self, change: Change) -> Known {
+        Known { needs: Some(change), ..self }
+    }
 }
 
 pub(super) const fn own(name: &'static str, spellings: &'static str) -> Known {
-    Known { name, spellings, is_passed_on: false }
+    Known { name, spellings, is_passed_on: false, needs: None }
 }
 
 pub(super) const fn shared(name: &'static str, spellings: &'static str) -> Known {
-    Known { name, spellings, is_passed_on: true }
+    Known { name, spellings, is_passed_on: true, needs: None }
 }
 
 /// An option on a wrapper's command line.
@@ -97,11 +105,10 @@ fn matches<'a>(spelling: &str, word: &'a str) -> Option<(usize, Option<&'a str>,
     Some((start.len(), value, takes_next))
 }
 
-fn parse<'a>(job: &'a Job, table: &'static [Known]) -> Vec<Given<'a>> {
-    let spellings: Vec<(&Known, &str)> = table
-        .iter()
-        .flat_map(|row| row.spellings.split(' ').map(move |text| (row, text)))
-        .collect();
+fn parse<'a>(job: &'a Job, table: &'static [Known], release: Release) -> Vec<Given<'a>> {
+    let rows = table.iter().filter(|row| row.needs.is_none_or(|change| release.has(change)));
+    let spellings: Vec<(&Known, &str)> =
+        rows.flat_map(|row| row.spellings.split(' ').map(move |text| (row, text))).collect();
     let mut words = job.args.iter().flat_map(|group| group.words.iter().map(move |w| (w, group)));
     let mut options = Vec::new();
     while let Some((word, group)) = words.next() {
@@ -136,7 +143,7 @@ pub(super) struct Wrapper<'a> {
 
 impl<'a> Wrapper<'a> {
     pub fn new(session: &'a Session, job: &'a Job, table: &'static [Known]) -> Wrapper<'a> {
-        let options = parse(job, table);
+        let options = parse(job, table, session.release);
         let wrapper =
             Wrapper { session, job, options, read: RefCell::default(), notes: RefCell::default() };
         if !session.release.has_recorded_wrappers() {

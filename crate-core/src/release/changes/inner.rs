@@ -24,6 +24,6 @@ changes! {
     DeviceLinkHasDumpDirectory: [22..] "The device link names its side files after the program and the arch.";
     HostImageGetsArchives: [18..] "Code that is offloaded to the host is linked with the archives and shared libraries that the command names, and not only with its -l options.";
     OneSectionOfOffloadEntries: [21..] "All offloading models list their kernels and variables in one section.";
-    NvlinkWrapperTakesRelocatable: [20..] "The nvlink wrapper keeps -r for its own LTO rather than pass it to nvlink.";
+    NvlinkWrapperKnowsLinkerOptions: [20..] "The nvlink wrapper understands -r, -u and -plugin, which it used to pass to nvlink without their values.";
     NvlinkWrapperKeepsDebugInfo: [22..] "After LTO with -g, ptxas is asked for debug information too.";
 }

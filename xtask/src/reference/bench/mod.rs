@@ -4,7 +4,7 @@ mod measure;
 
 use super::workshop::{MACHINE_FILE, Workshop};
 use crate::{shell, site, tools};
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use measure::{Cost, side_by_side};
 use serde_json::{Value, json};
 use std::fs;
@@ -219,5 +219,6 @@ fn compile(file: &str) -> String {
 
 /// The number that a script prints.
 fn node(script: &mut Command) -> Result<f64> {
-    Ok(shell::read(script)?.trim().parse()?)
+    let printed = shell::read(script)?;
+    printed.lines().find_map(|line| line.parse().ok()).context("the script printed no number")
 }
