@@ -1,6 +1,7 @@
 changes! {
     "The host toolchain";
     PieByDefault: [17..] "Linux programs are compiled and linked as position-independent executables by default.";
+    AmdgpuMayUseExternalAssembler: [17..] "-fno-integrated-as also applies to code for AMD GPUs.";
     AmdgpuIsAlwaysPic: [17..] "Code for AMD GPUs is always position-independent, at level 2.";
 
     SysrootSlashIsDropped: [17..] "A trailing slash on the sysroot no longer doubles in search paths.";
@@ -28,6 +29,7 @@ changes! {
     LinkerTraceIsPassedOn: [20..] "-t reaches the linker.";
     PartialLinkHasNoLoader: [17..] "A link with -r names no dynamic loader.";
     GnuHashStyleEverywhere: [17..] "The linker is asked for the GNU hash table on every distribution but SUSE.";
+    LinkerRejectsAixOption: [14..14] "AIX's -b is an error as soon as it reaches the linker.";
     SuseAsksForRunpath: [14..14] "On SUSE the linker is given --enable-new-dtags.";
     GnuToolsTakeZstd: [17..] "-gz=zstd is accepted for the linker and the GNU assembler.";
     GnuAsGetsDebugFlags: [17..] "The GNU assembler is given -g and the DWARF version.";
@@ -52,14 +54,14 @@ changes! {
     LtoRepeatsVectorOptions: [18..] "An LTO link is told of -fveclib, -fenable-matrix, -fglobal-isel and -ffat-lto-objects.";
     LtoReadsAssemblerOptions: [19..] "An LTO link is told of -Wa,--crel.";
     LtoReportsTime: [20..] "-ftime-report also times the passes of an LTO link.";
-    LldByNameNeedsNoPlugin: [20..] "-fuse-ld=lld leaves out the LTO plugin, whatever the linker's file is called.";
+    LldByNameNeedsNoPlugin: [21..] "-fuse-ld=lld leaves out the LTO plugin, whatever the linker's file is called.";
     FatLtoCanBeTurnedOff: [21..] "-fno-fat-lto-objects undoes -ffat-lto-objects for the link.";
     LtoKnowsLibmvec: [21..] "An LTO link is told of -fveclib=libmvec and AMDLIBM.";
     LtoFilesFollowDumpdir: [22..] "The .dwo files and remarks of an LTO link are named after -dumpdir.";
     LtoLevelIsReadLikeCompilers: [22..] "An LTO link with -O4 is not optimised, since that level is no longer translated for it.";
     LtoRepeatsSlpSwitch: [23..] "An LTO link is told of -fslp-vectorize.";
 
-    X86ChecksAbi: [17..] "On x86-64, -mabi=sysv is accepted and any other ABI is an error.";
+    X86ChecksAbi: [17..] "On x86-64, any -mabi= but sysv is an error.";
     X86StraightLineHardening: [17..] "-mharden-sls= works on x86-64.";
     ThreeDNowIsGone: [19..] "-m3dnow gets a warning and has no effect.";
     X86TlsDescriptors: [19..] "-mtls-dialect=gnu2 is accepted on x86-64.";
@@ -67,6 +69,7 @@ changes! {
     Avx10WidthsAreDeprecated: [21..] "The AVX10 options that name a vector width are deprecated.";
     X86ReservesRegisters: [23..] "-ffixed-r8 and its like reserve registers on x86-64.";
     OutlinerServesX86: [23..] "-moutline works on x86-64, and -mno-outline reaches the compiler.";
+    ArmHalfArgumentsNeedFlag: [14..14] "On AArch64 the compiler is told that functions may take half-precision values.";
     AlignmentWarningFollowsAbi: [17..] "On AArch64, -Wunaligned-access stands after the ABI options.";
     StandardProtectionGuardsStack: [18..] "-mbranch-protection=standard includes the guarded control stack.";
     ArmFeaturesAreSorted: [19..] "AArch64 features are listed in alphabetical order.";

@@ -158,7 +158,8 @@ impl Toolchain {
     }
 
     pub fn uses_integrated_assembler(&self, cx: Cx) -> bool {
-        !self.triple.is_nvptx()
-            && cx.with(&self.options).enabled("-fintegrated-as", "-fno-integrated-as", true)
+        self.is_amd() && !cx.release.has(Change::AmdgpuMayUseExternalAssembler)
+            || !self.triple.is_nvptx()
+                && cx.with(&self.options).enabled("-fintegrated-as", "-fno-integrated-as", true)
     }
 }

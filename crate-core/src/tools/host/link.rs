@@ -381,9 +381,11 @@ pub(crate) fn linker_inputs(line: &mut Line, step: &Step) {
             match opt.key() {
                 "-Z-reserved-lib-stdc++" => runtimes::cxx_library(cx, toolchain, args),
                 "-Z-reserved-lib-cckext" => args.push("-lcc_kext"),
-                "-b" if !opt.has(crate::options::Attribute::TargetSpecific) => {
-                    cx.not_modelled("-b, which is for AIX,");
+                "-b" if cx.has(Change::LinkerRejectsAixOption) => {
+                    cx.unsupported_for_target("-b", &toolchain.triple);
+                    args.render(opt);
                 }
+                "-z" => args.render(opt),
                 _ => args.words = opt.render_as_input(),
             }
         });

@@ -177,6 +177,10 @@ pub(super) fn abi_options(line: &mut Line) {
     if protects_last {
         branch_protection(line);
     }
+    let reason = "On Arm, functions may take and return half-precision values.";
+    line.add_if("aarch64/half-floats", reason, &["-fallow-half-arguments-and-returns"], || {
+        cx.has(Change::ArmHalfArgumentsNeedFlag)
+    });
 }
 
 fn strict_alignment_warning(line: &mut Line) {

@@ -9,7 +9,7 @@ use crate::triple::Triple;
 
 pub(super) fn features(features: &mut Features, triple: &Triple) {
     let cx = features.cx;
-    if cx.release.has(Change::X86ChecksAbi) && cx.value("-mabi=").is_some_and(|abi| abi != "sysv") {
+    if cx.value("-mabi=").is_some_and(|abi| abi != "sysv") && cx.has(Change::X86ChecksAbi) {
         cx.unsupported_for_target("-mabi=", triple);
     }
     named_processor(cx, "-march=");
