@@ -121,6 +121,8 @@ impl Builder<'_> {
     pub(super) fn phase(&mut self, phase: Phase, input: ActionId, side: Side) -> ActionId {
         let cx = self.cx;
         let from = self.graph[input].file_type;
+        // Clang asks for the LTO mode in every phase, which claims its options.
+        cx.uncited(|| side.lto.map(|toolchain| toolchain.lto(cx, side.device)));
         cx.uncited(|| {
             let made = match phase {
                 Phase::Preprocess => Some(preprocess(cx, from)),

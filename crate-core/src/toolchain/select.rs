@@ -18,6 +18,9 @@ pub(crate) fn host_triple(cx: Cx) -> Triple {
         }
         order => order.is_some() && triple.is_aarch64(),
     };
+    if cx.has(Change::TripleClaimsArchAndAbi) {
+        cx.claim(["-march=", "-mabi="]);
+    }
     if changes_order {
         cx.not_modelled("a big-endian target");
     }

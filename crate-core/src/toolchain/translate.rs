@@ -68,6 +68,21 @@ pub(super) fn is_for(cx: Cx, opt: &Opt, toolchain: &Toolchain) -> bool {
     devices::complete_gpu_triple(cx, opt.value()) == toolchain.triple
 }
 
+/// Whether clang takes the carried word for one of clang-cl's optimisation flags. Where it parses
+/// such a word without saying which driver it is, clang-cl's options come first.
+fn is_read_as_msvc(cx: Cx, wrapper: &Opt) -> bool {
+    const SHARED_STARTS: [&str; 10] =
+        ["-E", "-F", "-G", "-J", "-LD", "-MD", "-MT", "-T", "-Z", "-link"];
+    let word = wrapper.values.last().map_or("", String::as_str);
+    if SHARED_STARTS.iter().any(|start| word.starts_with(start)) {
+        cx.not_modelled(format!(
+            "{}, which clang may read as an option of clang-cl,",
+            wrapper.text()
+        ));
+    }
+    matches!(word, "-O1" | "-O2" | "-Os" | "-Og" | "-Od" | "-Oi" | "-Ot" | "-Ox" | "-Oy")
+}
+
 fn unwrap_openmp(cx: Cx, opt: &Opt) -> Option<Opt> {
     let Some(inner) = carried(cx, opt) else {
         if !opt.is_claimed() || !cx.has(Change::XarchByTripleName) {
@@ -80,7 +95,7 @@ fn unwrap_openmp(cx: Cx, opt: &Opt) -> Option<Opt> {
         cx.error("cannot deduce implicit triple value for -Xopenmp-target, specify triple using -Xopenmp-target=<triple>");
         return None;
     }
-    Some(inner)
+    (!is_read_as_msvc(cx, opt)).then_some(inner)
 }
 
 /// The option in the last word of `wrapper`, unless it wants further words.
@@ -134,7 +149,7 @@ fn unwrap_xarch(cx: Cx, opt: &Opt, options: &mut Options) {
     }
     let problem = match carried(cx, opt) {
         None => "options requiring arguments are unsupported",
-        Some(inner) if inner.has(Attribute::NoXarch) => {
+        Some(inner) if inner.has(Attribute::NoXarch) || !is_modern && is_read_as_msvc(cx, opt) => {
             "not all driver options can be forwared via Xarch argument"
         }
         Some(inner) => {

@@ -83,4 +83,5 @@ changes! {
     PreprocessedOpenClType: [18..] "Preprocessed OpenCL has a type of its own instead of counting as C.";
     SpirvBesideAmdgpuStaysIr: [21..] "amdgcnspirv beside AMDGPU arches stays bitcode until its link, as it does alone.";
     OpenClIsNoEnvironment: [23..] "A triple that ends in -opencl is refused.";
+    TripleClaimsArchAndAbi: [14..14] "-march and -mabi count as used on every target, even where nothing is compiled.";
 }
