@@ -227,7 +227,7 @@ impl<'a> Walk<'a> {
             unbundled: &unbundled,
             time_trace: has_trace.then(|| naming.time_trace(own, &output.path)).flatten(),
             at_top_level: request.is_result,
-            all_options: cx.options,
+            triple: request.toolchain.triple_for(cx, request.arch),
             lane,
             actions: job.actions.into_iter().rev().collect(),
             jobs: &self.jobs,
@@ -259,7 +259,7 @@ impl<'a> Walk<'a> {
         let names_host =
             action.kind == ActionKind::Package || !action.host_kinds.is_empty() && !is_result;
         let side = match action.device.is_some() || names_host {
-            true => side_name(action.device, toolchain),
+            true => side_name(self.cx, action.device, toolchain, arch),
             false => Fact::default(),
         };
         Naming { cx: self.cx, graph: self.graph, action, base, side, arch, among_arches, is_result }
@@ -318,15 +318,23 @@ fn base_input(cx: Cx, action: &Action, inputs: &[File]) -> Fact<String> {
     first.map(|input| input.base_input.clone()).unwrap_or_default()
 }
 
-fn side_name(device: Option<OffloadKind>, toolchain: &Toolchain) -> Fact<String> {
-    let value =
-        format!("-{}-{}", device.map_or("host", OffloadKind::name), toolchain.triple.normalized());
+fn side_name(
+    cx: Cx,
+    device: Option<OffloadKind>,
+    toolchain: &Toolchain,
+    arch: Option<&Fact<String>>,
+) -> Fact<String> {
+    let value = format!(
+        "-{}-{}",
+        device.map_or("host", OffloadKind::name),
+        toolchain.triple_for(cx, arch).normalized()
+    );
     Fact { value, causes: toolchain.causes.clone() }
 }
 
 fn part_name(bundle: &Naming, target: &Target) -> Fact<String> {
     let naming = Naming {
-        side: side_name(target.device, &target.toolchain),
+        side: side_name(bundle.cx, target.device, &target.toolchain, None),
         arch: target.arch.as_ref(),
         among_arches: bundle.among_arches || target.device == Some(OffloadKind::Hip),
         is_result: false,

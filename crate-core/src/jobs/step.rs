@@ -8,6 +8,7 @@ use crate::prelude::*;
 use crate::session::{Cx, Line};
 use crate::toolchain::{Toolchain, Toolchains};
 use crate::trace::Fact;
+use crate::triple::Triple;
 use alloc::rc::Rc;
 use core::cell::RefCell;
 
@@ -79,8 +80,8 @@ pub(crate) struct Step<'a> {
     pub time_trace: Option<Fact<String>>,
     /// Whether the command asks for the output, rather than a later job.
     pub at_top_level: bool,
-    /// The command's options before they were translated for this step.
-    pub(super) all_options: &'a Options,
+    /// The toolchain's triple as it is for the step's arch.
+    pub triple: Triple,
     pub(super) lane: Lane,
     pub(super) actions: Vec<usize>,
     pub(super) jobs: &'a RefCell<Vec<Job>>,
@@ -92,11 +93,19 @@ impl Step<'_> {
         self.action.arch.as_ref().map(|arch| arch.get(cx).as_str())
     }
 
+    /// The triple, cited.
+    pub fn target(&self, cx: Cx) -> &Triple {
+        if self.toolchain.target(cx) != &self.triple {
+            self.arch(cx);
+        }
+        &self.triple
+    }
+
     /// The options that a job for another target gets.
     pub fn options_for(&self, cx: Cx, target: &Target) -> Rc<Options> {
-        let (cx, arch) = (cx.with(self.all_options), target.arch.as_ref());
+        let (cx, arch) = (cx.with(self.command_options), target.arch.as_ref());
         let translated = self.toolchains.translate(cx, &target.toolchain, arch, target.device);
-        translated.unwrap_or_else(|| Rc::new(self.all_options.clone()))
+        translated.unwrap_or_else(|| Rc::new(self.command_options.clone()))
     }
 
     /// A job that reads the step's inputs and writes its outputs. Change what differs, then `run`.

@@ -44,7 +44,7 @@ changes! {
     FatbinaryTakesImage3: [22..] "fatbinary gets its inputs as --image3, since CUDA 13 no longer takes --image.";
     DirectNvptxHasNoDefaultArch: [19..] "A direct NVPTX target has no default arch, and understands -march=native and -march=generic.";
     DirectNvptxLinksThroughWrapper: [19..] "A direct NVPTX target links with clang-nvlink-wrapper instead of nvlink.";
-    NvptxCompileLowersConstructors: [17..19] "A direct NVPTX compile is told to lower global constructors.";
+    NvptxCompileLowersConstructors: [17..20] "A direct NVPTX compile is told to lower global constructors.";
     NvptxLinkLowersConstructors: [20..20] "A direct NVPTX link is told to lower global constructors.";
     NvptxLtoNeedsNoArch: [20..] "A direct NVPTX link with LTO needs no arch.";
     NvlinkWrapperToldOfFoundCuda: [22..] "clang-nvlink-wrapper is told of the CUDA that was found, not only of one that was named.";
@@ -66,6 +66,7 @@ changes! {
     CodeObjectV5ByDefault: [20..20] "AMD code objects are version 5 by default, instead of 4.";
     CodeObjectV6ByDefault: [21..] "AMD code objects are version 6 by default, which needs ROCm 6.3.";
     AbiLibraryErrorHasSpace: [20..] "The error about a missing ABI library has its missing space.";
+    UnknownProcessorCountsAsGfx600: [14..17] "With no AMD processor, or an unknown one, the device library for gfx600 is looked for.";
     LinksHipBitcode: [14..20] "HIP compiles link ROCm's hip.bc.";
     LinksDenormalControlLibrary: [14..21] "AMD compiles link oclc_daz_opt.";
     LinksSqrtControlLibrary: [14..22] "AMD compiles link oclc_correctly_rounded_sqrt.";

@@ -98,7 +98,7 @@ changes! {
     SanitizerErrorsNameGroups: [21..] "The error about checks that cannot trap also names groups.";
     KernelAsanChecksScopes: [21..] "-fsanitize=kernel-address checks for use after scope.";
     PartialLinkSkipsSanitizers: [21..] "A link with -r leaves out the sanitizer runtimes.";
-    AmdgpuTargetSupportsOnlyAddress: [21..] "AddressSanitizer is the one sanitizer for an AMD GPU target.";
+    AmdgpuTargetSupportsOnlyAddress: [19..] "AddressSanitizer is the one sanitizer for an AMD GPU target.";
     CfiAllowsCoverage: [22..] "Sanitizer coverage can be combined with CFI.";
     KcfiGeneralizesPointers: [22..] "-fsanitize-cfi-icall-generalize-pointers applies to KCFI.";
     TysanHoldsUbsan: [22..] "TypeSanitizer's runtime has UBSan's built in.";

@@ -16,6 +16,7 @@ use crate::plan::{Candidate, Search};
 use crate::prelude::*;
 use crate::session::Cx;
 use crate::trace::Fact;
+use crate::triple::Triple;
 pub(crate) use code_object::{code_object_option, code_object_version};
 use core::cell::{Cell, OnceCell};
 pub(crate) use cuda::Cuda;
@@ -146,6 +147,18 @@ impl Toolchain {
     /// ROCm's bitcode libraries, found or not, cited.
     pub fn device_libraries(&self, cx: Cx) -> &DeviceLibraries {
         self.find_device_libraries(cx).get(cx)
+    }
+
+    /// The triple of a job for `arch`: HIP's AMDGPU toolchain also makes SPIR-V.
+    pub fn triple_for(&self, cx: Cx, arch: Option<&Fact<String>>) -> Triple {
+        let is_spirv = self.family == Family::Hip
+            && self.triple.is_amdgcn()
+            && arch.is_some_and(|arch| arch.value == "amdgcnspirv")
+            && cx.has(Change::SpirvBesideAmdgpu);
+        match is_spirv {
+            true => Triple::new(&self.triple.as_str().replacen("amdgcn", "spirv64", 1)),
+            false => self.triple.clone(),
+        }
     }
 
     /// Whether the triple asks for LLVM's own GPU libraries in place of ROCm's.

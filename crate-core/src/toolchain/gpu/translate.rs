@@ -213,10 +213,7 @@ impl Rewrite<'_> {
         self.options = sanitizers::filter(cx, self.toolchain, self.arch_name());
         self.drop_pie();
         self.bind("-mcpu=");
-        if self
-            .arch
-            .is_some_and(|arch| arch.value != "amdgcnspirv" || !cx.has(Change::SpirvBesideAmdgpu))
-        {
+        if self.arch.is_some_and(|arch| arch.value != "amdgcnspirv") {
             self.check_target_id();
         }
         let partitions = cx.fact(|| cx.has(Change::HipLinksInEightPartitions));
@@ -266,6 +263,8 @@ impl Rewrite<'_> {
         let dropped = self.start_image(self.toolchain);
         if self.device.is_none() {
             self.options = dropped;
+        }
+        if self.toolchain.family == Family::Amdgpu {
             self.march_as_mcpu();
         }
         self.resolve_native_cpu();

@@ -10,7 +10,7 @@ use crate::tools::shared::numbers::decimal;
 use crate::tools::{gpu, host};
 
 pub(super) const TRIPLES: &[Rule] = rules! {
-    "triple" Write(|u, args| args.add(&["-triple", u.toolchain.target(u.cx).as_str()]))
+    "triple" Write(|u, args| args.add(&["-triple", u.step.target(u.cx).as_str()]))
         "The processor and system that this compile makes code for.";
     Claim(&["-MJ", "-gen-cdb-fragment-path"]);
     With(Change::EveryDeviceCompileKnowsItsHost, rules! {

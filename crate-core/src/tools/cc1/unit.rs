@@ -46,7 +46,7 @@ impl<'a> Unit<'a> {
             step,
             action: step.action,
             toolchain: step.toolchain,
-            triple: &step.toolchain.triple,
+            triple: &step.triple,
             input: step.inputs.first()?,
             pic: OnceCell::new(),
             sanitizers: OnceCell::new(),

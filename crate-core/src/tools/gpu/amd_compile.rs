@@ -14,7 +14,7 @@ use crate::toolchain::gpu::{code_object_option, code_object_version};
 pub(super) fn options(line: &mut Line, step: &Step) {
     let cx = line.cx;
     let (family, is_unified) = (step.toolchain.family, cx.has(Change::OneAmdToolchain));
-    let is_spirv = targets_spirv(cx, step);
+    let is_spirv = step.triple.is_spirv();
     if family == Family::Hip {
         hip_mode(line);
     }
@@ -45,13 +45,6 @@ pub(super) fn options(line: &mut Line, step: &Step) {
         });
     }
     amd_libraries::link(line, step);
-}
-
-/// Whether the job makes SPIR-V, which an AMDGPU toolchain does for the arch `amdgcnspirv`.
-pub(super) fn targets_spirv(cx: Cx, step: &Step) -> bool {
-    step.toolchain.triple.is_spirv()
-        || cx.release.has(Change::SpirvBesideAmdgpu)
-            && step.action.arch.as_ref().is_some_and(|arch| arch.value == "amdgcnspirv")
 }
 
 fn hip_mode(line: &mut Line) {

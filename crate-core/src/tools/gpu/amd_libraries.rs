@@ -175,10 +175,16 @@ impl Linker<'_, '_> {
     /// The library for the processor, if it and the one for the ABI are there; else an error.
     fn check(&self) -> Option<String> {
         let cx = self.line.cx;
-        let processor = target_id::processor(self.id.get(cx), cx.release).unwrap_or_default();
+        let known = target_id::processor(self.id.get(cx), cx.release);
+        let fallback = || cx.has(Change::UnknownProcessorCountsAsGfx600).then_some("gfx600");
+        let processor = known.or_else(fallback).unwrap_or_default();
         let version = code_object_version(cx);
         let Some(file) = self.libraries.for_processor(processor) else {
-            let name = if self.option.is_some() { processor } else { self.id.value };
+            let name = match self.option {
+                None => self.id.value,
+                Some(_) if cx.has(Change::AcceptsCodeObjectV5) => processor,
+                Some(_) => known.unwrap_or_default(),
+            };
             missing(cx, &format!(" for {name}"));
             return None;
         };

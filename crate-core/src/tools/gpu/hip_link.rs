@@ -1,6 +1,5 @@
 //! HIP's links: one arch's bitcode into a code object or SPIR-V, and the runtime into the host.
 
-use super::amd_compile::targets_spirv;
 use super::static_libraries::{self, Wanted};
 use super::{
     add_files, add_output, features, hip_fatbin, paths, run_part, saves_temps, scratch_file,
@@ -35,7 +34,7 @@ pub(super) fn construct(cx: Cx, step: &Step) {
         FileType::Bitcode if cx.release.has(Change::HipLinksStaticLibraries) => {
             link_bitcode(cx, step, &step.output.path);
         }
-        _ if targets_spirv(cx, step) => emit_spirv(cx, step),
+        _ if step.triple.is_spirv() => emit_spirv(cx, step),
         _ => lld(cx, step),
     }
 }
