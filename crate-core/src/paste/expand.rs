@@ -195,7 +195,7 @@ pub(super) fn settle_unknowns(args: Vec<Arg>, notes: &mut Vec<Note>) -> Vec<Arg>
             kept.push(arg);
             continue;
         };
-        let previous = kept.last().map_or("", |previous| &previous.text);
+        let previous = kept.get(1..).and_then(<[Arg]>::last).map_or("", |previous| &previous.text);
         let follows = |flags: &str| flags.split(' ').any(|flag| flag == previous);
         let joined_name = ["-I", "-L", "-l", "-D", "-U", "-Wl,", "-isystem"]
             .iter()

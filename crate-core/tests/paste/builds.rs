@@ -113,8 +113,15 @@ fn translations_plan_without_a_complaint() {
         "nvcc -dc -gencode arch=compute_80,code=sm_80 k.cu",
         "hipcc k.cpp -o app",
     ] {
-        let plan = planned(text).plan;
-        assert_eq!((&plan.diagnostics, &plan.unmodelled), (&vec![], &vec![]), "{text}");
+        for major in [19, 22, 23] {
+            let plan = build(text, major).0.remove(0).plan;
+            let said: Vec<_> = plan
+                .diagnostics
+                .iter()
+                .filter(|said| !said.message.starts_with("CUDA version"))
+                .collect();
+            assert_eq!((said, plan.unmodelled), (vec![], vec![]), "{text} on {major}");
+        }
     }
 }
 

@@ -68,7 +68,7 @@ fn nvcc_is_translated() {
         (
             "nvcc -c -x cu k.cpp -gencode arch=compute_70,code=sm_70 '--generate-code=arch=compute_90,code=[compute_90,sm_90]'",
             "clang++ --offload-arch=sm_70 --offload-arch=sm_90 --no-cuda-include-ptx=all --cuda-include-ptx=sm_90 \
-             -c -x cuda k.cpp -Xarch_device -O3",
+             -c -x cuda k.cpp -O3",
         ),
         (
             "nvcc -G -c k.cu -Xcompiler -fPIC,-Wall -Xptxas=-v --std c++17 -DA=1 -I inc",

@@ -124,6 +124,7 @@ fn what_cannot_be_known_is_named() {
     ] {
         assert!(notes(&only(text).notes, NoteKind::Unknown)[0].starts_with(cause), "{text}");
     }
+    assert_eq!(lines("$(dir)/-X-clang $FLAG a.c"), ["-X-clang a.c"]);
     assert!(refusal("$CXX -c a.cu").contains("the compiler cannot be known: $CXX is not set"));
 }
 

@@ -53,12 +53,13 @@ pub(super) fn translate(command: &mut Command, machine: &Machine) {
         root.iter().for_each(|root| out.push(format!("--cuda-path={root}"), &command.spans[0]));
         translation.add_arch_flags(&mut out, has(&["-fgpu-rdc"]));
     }
-    // nvcc's -O is for the host alone: device code is optimised unless -G is given.
-    let optimises = has_cuda && !has(&["-O3", "--cuda-noopt-device-debug"]);
+    // nvcc optimises device code unless -G is given. Not every release can set a level for the device alone.
+    let has_level = translation.out.words.iter().any(|word| word.starts_with("-O"));
+    let optimises = has_cuda && !has_level && !has(&["--cuda-noopt-device-debug"]);
     let links = !has(&["-c", "-S", "-E", "-M", "-MM"]);
     let links_devices = links && !has_cuda && has(&["-fgpu-rdc"]);
     out.append(translation.out);
-    out.add(if optimises { "-Xarch_device -O3" } else { "" });
+    out.add(if optimises { "-O3" } else { "" });
     out.add(if links_devices { "--offload-link" } else { "" });
     if links && translation.runtime.as_deref() != Some("none") {
         out.push(format!("-L{}/lib64", root.unwrap_or("/usr/local/cuda")), &(0..0));
