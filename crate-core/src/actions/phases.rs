@@ -182,6 +182,7 @@ impl Builder<'_> {
         } else if amd_rules
             && side.device.is_none()
             && self.toolchains.host.triple.is_spirv()
+            && cx.has(Change::AmdSpirvTargetStaysIr)
             && !cx.given("-S")
         {
             "SPIR-V is translated from IR at the link, so the backend only optimises."

@@ -146,12 +146,17 @@ impl Collapser<'_> {
             (Assemble, Family::Cuda | Family::Nvptx) => Tool::Ptxas,
             (Assemble, _) => Tool::GnuAs,
             (Link, Family::Linux) => Tool::GnuLink,
+            (Link, Family::Generic) => Tool::GccLink,
             (Link, Family::Cuda) if is_openmp => Tool::NvptxOpenMpLink,
             (Link, Family::Cuda) => Tool::Fatbinary,
             (Link, Family::Nvptx) => Tool::NvptxLink,
             (Link, Family::Hip) => Tool::HipLink,
             (Link, Family::AmdOpenMp) => Tool::AmdOpenMpLink,
-            (Link, Family::Amdgpu) if self.toolchain.triple.is_spirv() => Tool::HipLink,
+            (Link, Family::Amdgpu)
+                if self.toolchain.triple.is_spirv() && cx.has(Change::AmdSpirvAsOwnTarget) =>
+            {
+                Tool::HipLink
+            }
             (Link, Family::Amdgpu) => Tool::AmdgpuLink,
             (StaticLib, family) => {
                 if family != Family::Linux {

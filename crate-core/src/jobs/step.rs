@@ -20,6 +20,7 @@ pub(crate) enum Tool {
     GnuAs,
     GnuLink,
     GnuStaticLib,
+    GccLink,
     Ptxas,
     Fatbinary,
     /// The link of a direct NVPTX target.

@@ -61,6 +61,7 @@ fn tool_name(tool: Tool) -> &'static str {
         Tool::GnuAs => "GNU::Assembler",
         Tool::GnuLink => "GNU::Linker",
         Tool::GnuStaticLib => "GNU::StaticLibTool",
+        Tool::GccLink => "gcc::Linker",
         Tool::Ptxas => "NVPTX::Assembler",
         Tool::Fatbinary | Tool::NvptxLink => "NVPTX::Linker",
         Tool::NvptxOpenMpLink => "NVPTX::OpenMPLinker",

@@ -20,6 +20,11 @@ const NVPTX: &str = "nvptx64-nvidia-cuda";
 const AMDGCN: &str = "amdgcn-amd-amdhsa";
 const AMD_SPIRV: &str = "spirv64-amd-amdhsa";
 
+/// NVIDIA's triple, with pointers as wide as the host's.
+fn nvptx(cx: Cx) -> &'static str {
+    if cx.driver.target.value.cpu == Cpu::Nvptx { "nvptx-nvidia-cuda" } else { NVPTX }
+}
+
 /// What the inputs and options say about CUDA and HIP.
 #[derive(Clone, Copy)]
 struct Languages {
@@ -236,7 +241,7 @@ impl Toolchains {
             return Err(cx.refuse("--offload="));
         }
         if is_cuda && !via_llvm {
-            self.add(cx, Cuda, Triple::new(NVPTX), Causes::default())?;
+            self.add(cx, Cuda, Triple::new(nvptx(cx)), Causes::default())?;
         } else if is_hip && !via_llvm {
             let Some(triple) = hip_triple(cx) else { return Ok(()) };
             self.add(cx, Hip, Triple::new(triple.value), triple.causes)?;
@@ -364,7 +369,7 @@ fn triples_of_arches(cx: Cx, options: &mut Options, kind: OffloadKind) -> Vec<Fa
     for arch in set.into_list() {
         let name = arch.value.as_str();
         let triple = match (arches::vendor(cx, name), kind) {
-            (Some(Vendor::Nvidia), Cuda | OpenMp) => NVPTX,
+            (Some(Vendor::Nvidia), Cuda | OpenMp) => nvptx(cx),
             (Some(Vendor::Amd), Hip | OpenMp) if name == SPIRV => AMD_SPIRV,
             (Some(Vendor::Amd), Hip | OpenMp) => AMDGCN,
             (Some(_), OpenMp) => {
@@ -394,7 +399,7 @@ fn triples_of_arches(cx: Cx, options: &mut Options, kind: OffloadKind) -> Vec<Fa
         }
     }
     if is_default && kind != OpenMp {
-        triples.push(Fact::plain(if kind == Cuda { NVPTX } else { AMDGCN }.into()));
+        triples.push(Fact::plain(if kind == Cuda { nvptx(cx) } else { AMDGCN }.into()));
     }
     cx.claim([ADD, REMOVE]);
     options.remove([ADD, REMOVE]);

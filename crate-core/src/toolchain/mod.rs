@@ -21,6 +21,8 @@ pub(crate) use paths::RuntimeFile;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Family {
     Linux,
+    /// A target with no toolchain of its own, which is left to the system's `as` and `gcc`.
+    Generic,
     /// NVPTX beside a host, for CUDA or OpenMP.
     Cuda,
     /// NVPTX as the command's own target.

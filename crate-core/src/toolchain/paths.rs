@@ -37,7 +37,7 @@ impl Toolchain {
     pub(super) fn own_paths(&self, cx: Cx) -> Paths {
         let mut paths = Paths::default();
         let driver = cx.driver;
-        let is_nvptx = matches!(self.family, Family::Cuda | Family::Nvptx);
+        let is_nvptx = self.uses_ptxas();
         if !is_nvptx && driver.installed_dir != driver.dir {
             paths.programs.push(Fact::plain(driver.installed_dir.clone()));
         }

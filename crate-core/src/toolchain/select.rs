@@ -45,8 +45,9 @@ pub(crate) fn host(cx: Cx) -> Result<Rc<Toolchain>, Stop> {
     let family = match (triple.value.cpu, triple.value.os()) {
         _ if is_modelled_linux(&triple.value) => Family::Linux,
         (Cpu::Nvptx64 | Cpu::Nvptx, "cuda") if cx.has(Change::NvptxAsOwnTarget) => Family::Nvptx,
+        (Cpu::Nvptx64 | Cpu::Nvptx, "cuda") => Family::Generic,
         (Cpu::Amdgcn, "amdhsa" | "amdpal" | "mesa3d") => Family::Amdgpu,
-        (Cpu::Spirv64, "amdhsa") if cx.has(Change::AmdSpirvAsOwnTarget) => Family::Amdgpu,
+        (Cpu::Spirv64, "amdhsa") => Family::Amdgpu,
         // With no system named, the jobs differ. A command that is already refused shows none.
         (Cpu::Amdgcn, "") if cx.is_halted() && cx.options.contains(["-E", "-S", "-c"]) => {
             Family::Amdgpu

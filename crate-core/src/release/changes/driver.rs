@@ -79,7 +79,8 @@ changes! {
     ModuleOutputErrorSaysCannot: [20..] "The error about -fmodule-output with several arches says cannot instead of can't.";
     CyanNotes: [18..] "With colours on, notes are cyan instead of black.";
     BadArgumentErrorSpellsOption: [17..] "The error about an unsupported argument gives the option with its dashes.";
-    AmdSpirvAsOwnTarget: [22..] "spirv64-amd-amdhsa can be a command's own target, compiled to bitcode and translated at the link.";
+    AmdSpirvAsOwnTarget: [21..] "spirv64-amd-amdhsa as a command's own target is linked by llvm-link and llvm-spirv instead of lld.";
+    AmdSpirvTargetStaysIr: [22..] "With spirv64-amd-amdhsa as its own target, a command compiles to bitcode and translates it at the link.";
     PreprocessedOpenClType: [18..] "Preprocessed OpenCL has a type of its own instead of counting as C.";
     SpirvBesideAmdgpuStaysIr: [21..] "amdgcnspirv beside AMDGPU arches stays bitcode until its link, as it does alone.";
     OpenClIsNoEnvironment: [23..] "A triple that ends in -opencl is refused.";

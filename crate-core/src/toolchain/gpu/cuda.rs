@@ -6,6 +6,7 @@ use crate::plan::Search;
 use crate::prelude::*;
 use crate::session::Cx;
 use crate::toolchain::host::Distro;
+use crate::triple::Cpu;
 use crate::{Change, path};
 use core::cell::RefCell;
 
@@ -135,7 +136,9 @@ impl Cuda {
             if needs_libdevice {
                 require(cx, &self.libdevice_dir())?;
             }
-            if cx.has(Change::CudaNeedsLibFolder) && !cx.exists(&format!("{}/lib64", self.root)) {
+            let is_64_bit = cx.driver.target.value.cpu != Cpu::Nvptx;
+            let has_lib64 = || is_64_bit && cx.exists(&format!("{}/lib64", self.root));
+            if cx.has(Change::CudaNeedsLibFolder) && !has_lib64() {
                 require(cx, &format!("{}/lib", self.root))?;
             }
             Ok(())

@@ -78,7 +78,7 @@ pub(crate) fn require(cx: Cx, path: &str) -> Result<(), String> {
 
 /// Runs for every family, after the host's part.
 pub(super) fn set_up(cx: Cx, toolchain: &mut Toolchain) {
-    if matches!(toolchain.family, Family::Cuda | Family::Nvptx) {
+    if toolchain.uses_ptxas() {
         let bin =
             cx.fact(|| Some(toolchain.cuda(cx)).filter(|cuda| cuda.is_valid).map(Cuda::bin_dir));
         if let Some(folder) = &bin.value {
@@ -93,7 +93,7 @@ pub(super) fn set_up(cx: Cx, toolchain: &mut Toolchain) {
         toolchain.find_cuda(cx);
         toolchain.find_rocm(cx);
     }
-    if toolchain.family != Family::Linux {
+    if toolchain.is_amd() {
         code_object::check(cx);
         let always_looks = cx.has(Change::OneAmdToolchain)
             && !toolchain.has_llvm_runtime()
@@ -149,6 +149,10 @@ impl Toolchain {
         self.find_device_libraries(cx).get(cx)
     }
 
+    pub fn uses_ptxas(&self) -> bool {
+        matches!(self.family, Family::Cuda | Family::Nvptx)
+    }
+
     /// The triple of a job for `arch`: HIP's AMDGPU toolchain also makes SPIR-V.
     pub fn triple_for(&self, cx: Cx, arch: Option<&Fact<String>>) -> Triple {
         let is_spirv = self.family == Family::Hip
@@ -183,7 +187,7 @@ impl Toolchain {
 
     /// The "Found CUDA installation" and "Found HIP installation" lines under `-v`.
     pub fn print_sdks(&self, cx: Cx) {
-        if matches!(self.family, Family::Cuda | Family::Nvptx) {
+        if self.uses_ptxas() {
             return;
         }
         self.cuda(cx).print(cx);

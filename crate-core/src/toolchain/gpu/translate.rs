@@ -45,8 +45,8 @@ impl Toolchain {
         let arch = arch.filter(|arch| !arch.value.is_empty());
         let mut job = Rewrite { cx, toolchain: self, arch, device, options: Options::default() };
         match self.family {
-            Family::Linux if !job.is_image() => return None,
-            Family::Linux => drop(job.start_image(self)),
+            Family::Linux | Family::Generic if !job.is_image() => return None,
+            Family::Linux | Family::Generic => drop(job.start_image(self)),
             Family::Cuda => job.cuda(),
             Family::Nvptx => job.direct_nvptx(),
             _ if cx.has(Change::OneAmdToolchain) => job.any_amd(),

@@ -316,7 +316,7 @@ pub(super) const BACKEND: &[Rule] = rules! {
     }) "Function multiversioning needs compiler-rt to detect the processor.";
     "address-significance" When("-faddrsig", |u| {
         let is_gentoo = || u.triple.is_linux() && *Distro::detect(u.cx).get(u.cx) == Distro::Gentoo;
-        let default = u.is_elf() && !u.uncited(is_gentoo) && u.uses_integrated_assembler();
+        let default = !u.toolchain.triple.is_spirv() && !u.uncited(is_gentoo) && u.uses_integrated_assembler();
         u.enabled("-faddrsig", "-fno-addrsig", default)
     }) "A table of symbols whose address matters lets the linker fold the others safely.";
     "cfi-directives" Write(cfi_directives)

@@ -140,7 +140,7 @@ fn final_level(u: &Unit, asked: Level) -> Level {
     // A remark must name its line.
     let level =
         if host::emits_remarks(u.cx) && asked < Level::Lines { Level::Lines } else { asked };
-    match u.triple.is_nvptx().then(|| gpu::nvptx_debug(u.cx)) {
+    match u.toolchain.uses_ptxas().then(|| gpu::nvptx_debug(u.cx)) {
         Some(NvptxDebug::Off) => Level::Nothing,
         Some(NvptxDebug::LinesOnly) => Level::Directives,
         _ => level,
@@ -158,7 +158,7 @@ fn emits_codeview(u: &Unit) -> bool {
 /// The DWARF version that is written, or 0.
 fn dwarf_version(u: &Unit) -> u32 {
     let asked = *u.debug().dwarf.get(u.cx);
-    if u.triple.is_nvptx() { asked.min(2) } else { asked }
+    if u.toolchain.uses_ptxas() { asked.min(2) } else { asked }
 }
 
 pub(super) const RULES: &[Rule] = rules! {

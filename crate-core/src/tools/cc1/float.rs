@@ -139,7 +139,9 @@ impl<'a> Settings<'a> {
 
     fn reset_errno(&mut self) {
         let triple = self.u.triple;
-        self.set(NO_ERRNO, !triple.is_linux() || triple.environment().starts_with("musl"));
+        let sets_errno =
+            triple.is_linux() || self.u.toolchain.family == crate::toolchain::Family::Generic;
+        self.set(NO_ERRNO, !sets_errno || triple.environment().starts_with("musl"));
     }
 
     /// Whether the option is about floating point.

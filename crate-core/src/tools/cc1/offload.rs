@@ -80,6 +80,7 @@ pub(super) const LIBC_HEADERS: &[Rule] = rules! {
 
 fn gpu_libc(u: &Unit, args: &mut Args) {
     if !u.triple.is_gpu()
+        || u.triple.is_spirv() && !u.has(Change::AmdSpirvAsOwnTarget)
         || !u.step.toolchains.devices.is_empty()
         || u.has(Change::ToolchainFindsGpuLibc)
     {

@@ -30,7 +30,7 @@ pub(super) fn options(line: &mut Line, step: &Step) {
     if if is_unified { !is_spirv } else { family != Family::AmdOpenMp } {
         hidden_symbols(line);
     }
-    if is_spirv {
+    if is_spirv && (family == Family::Hip || cx.has(Change::SpirvIsNotOptimised)) {
         return spirv_mode(line, family);
     }
     if family == Family::AmdOpenMp && !openmp_mode(line, step) {
@@ -180,7 +180,7 @@ pub(super) fn flushes_denormals(cx: Cx, default: bool) -> bool {
 /// Whether 32-bit denormals are flushed on this step's device unless the command says otherwise.
 pub(crate) fn flushes_f32_denormals(cx: Cx, step: &Step) -> bool {
     match step.toolchain.family {
-        Family::Linux | Family::Nvptx => false,
+        Family::Linux | Family::Generic | Family::Nvptx => false,
         Family::Cuda => step.action.is_device(OffloadKind::Cuda) && flushes_denormals(cx, false),
         Family::Hip => {
             flushes_denormals(cx, is_slow_with_denormals(cx, step.arch(cx).unwrap_or_default()))

@@ -38,7 +38,10 @@ pub(super) fn options(line: &mut Line, step: &Step) {
             "nvptx/constructors",
             "PTX has no global constructors, so a standalone GPU program needs them lowered to kernels.",
             &["-mllvm", "--nvptx-lower-global-ctor-dtor"],
-            || cx.has(Change::NvptxCompileLowersConstructors),
+            || {
+                let is_left_to_link = cx.has(Change::NvptxLinkLowersConstructors) && toolchain.lto(cx, None) != Lto::Off;
+                cx.has(Change::NvptxCompileLowersConstructors) && !is_left_to_link
+            },
         );
     }
     cx.claim("-march=");

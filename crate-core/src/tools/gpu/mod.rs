@@ -8,6 +8,7 @@ mod bundler;
 mod cuda_compile;
 mod fatbinary;
 mod features;
+mod gcc_link;
 mod hip_fatbin;
 mod hip_link;
 mod includes;
@@ -40,6 +41,7 @@ pub(super) fn construct(cx: Cx, step: &Step) {
         Tool::HipLink => hip_link::construct(cx, step),
         Tool::AmdOpenMpLink => amd_openmp_link::construct(cx, step),
         Tool::AmdgpuLink => amdgpu_link::construct(cx, step),
+        Tool::GccLink => gcc_link::construct(cx, step),
         Tool::Bundler => bundler::construct(cx, step),
         Tool::OffloadWrapper => packager::wrap(cx, step),
         Tool::Packager => packager::construct(cx, step),
@@ -50,8 +52,8 @@ pub(super) fn construct(cx: Cx, step: &Step) {
 /// The step's toolchain's own options for `-cc1`, for any family: device libraries and the like.
 pub(crate) fn target_options(line: &mut Line, step: &Step) {
     let toolchain = step.toolchain;
-    let is_amd = matches!(toolchain.family, Family::Hip | Family::AmdOpenMp | Family::Amdgpu);
-    if toolchain.family == Family::Linux {
+    let is_amd = toolchain.is_amd();
+    if !is_amd && !toolchain.uses_ptxas() {
         return super::host::target_options(line, toolchain);
     }
     if let Some(host) = &toolchain.host
@@ -69,10 +71,7 @@ pub(crate) fn warning_options(line: &mut Line, step: &Step) {
         "amdgpu/atomic-alignment",
         "A misaligned atomic would need a library call that AMD GPUs lack, so it is an error.",
         &["-Werror=atomic-alignment"],
-        || {
-            matches!(step.toolchain.family, Family::Hip | Family::AmdOpenMp | Family::Amdgpu)
-                && cx.has(Change::MisalignedAtomicsAreErrors)
-        },
+        || step.toolchain.is_amd() && cx.has(Change::MisalignedAtomicsAreErrors),
     );
 }
 

@@ -69,14 +69,15 @@ fn own_folder(line: &mut Line) {
     line.add("nvlink/own-libraries", "GPU libraries that come with clang are here.", &[&folder]);
 }
 
+pub(super) fn refuse_bitcode(cx: Cx, step: &Step) {
+    cx.error(format!("'{}': unable to pass LLVM bit-code files to linker", step.toolchain.triple));
+}
+
 /// Adds an input under a name that ends in `.cubin`, and gives the file that it stands for.
 fn cubin(line: &mut Line, step: &Step, file: &File) -> Option<String> {
     let cx = line.cx;
     if file.file_type.is_llvm_ir() {
-        cx.error(format!(
-            "'{}': unable to pass LLVM bit-code files to linker",
-            step.toolchain.triple
-        ));
+        refuse_bitcode(cx, step);
         return None;
     }
     let mut source = None;

@@ -14,7 +14,7 @@ const DWARF_OPTIONS: [&str; 6] =
 
 /// Warns of a debug option that the target cannot honour. PTX carries little more than lines.
 pub(crate) fn is_supported(cx: Cx, toolchain: &Toolchain, opt: &Opt) -> bool {
-    let is_supported = !toolchain.triple.is_nvptx()
+    let is_supported = !toolchain.uses_ptxas()
         || opt.is(["gN_Group", "-g", "-ggdb", "-gcolumn-info"]) && !opt.is("-gmodules")
         || opt.is(&DWARF_OPTIONS[..5]);
     if !is_supported {
@@ -34,7 +34,7 @@ pub(crate) fn dwarf_option<'a>(cx: Cx<'a>) -> Option<&'a Opt> {
 pub(crate) fn dwarf_version(cx: Cx, toolchain: &Toolchain) -> u32 {
     let default = default_dwarf_version(cx);
     let named = dwarf_option(cx).and_then(|opt| decimal(opt.key().strip_prefix("-gdwarf-")?));
-    named.or(default).unwrap_or(if toolchain.triple.is_nvptx() { 2 } else { 5 })
+    named.or(default).unwrap_or(if toolchain.uses_ptxas() { 2 } else { 5 })
 }
 
 /// A bad value is diagnosed, and still used.
