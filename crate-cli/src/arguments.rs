@@ -2,11 +2,20 @@
 
 use lexopt::prelude::*;
 use offplan_core::{Machine, Release, paste};
+use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-#[derive(Default)]
+/// The second side of a comparison.
+#[derive(Clone, Default, PartialEq)]
+pub struct To {
+    pub release: Option<Release>,
+    pub machine: Option<String>,
+    pub command: Option<String>,
+}
+
+#[derive(Clone, Default)]
 pub struct Arguments {
     /// Help or the version, which is printed in place of any work.
     pub notice: Option<&'static str>,
@@ -18,6 +27,13 @@ pub struct Arguments {
     pub pick: Option<usize>,
     /// Each is `NAME` or `NAME=LOCAL`.
     pub files: Vec<String>,
+    /// The text of `from`, kept because standard input can be read only once.
+    pub log: OnceCell<Result<String, String>>,
+    /// `explain` or `compare`, which take the same options as a plain run.
+    pub verb: Option<String>,
+    pub why: Option<String>,
+    pub gpus: Vec<String>,
+    pub to: To,
     /// The compiler and its arguments.
     pub command: Vec<String>,
 }
@@ -26,6 +42,7 @@ impl Arguments {
     pub fn parse(mut parser: lexopt::Parser) -> Result<Arguments, lexopt::Error> {
         let mut arguments = Arguments::default();
         while let Some(argument) = parser.next()? {
+            let verb = arguments.verb.as_deref().unwrap_or_default();
             match argument {
                 Long("clang") => arguments.release = Some(release(&parser.value()?.string()?)?),
                 Long("machine") => arguments.machine = Some(parser.value()?.string()?),
@@ -36,6 +53,20 @@ impl Arguments {
                 Short('h') | Long("help") => arguments.notice = Some(include_str!("help.txt")),
                 Short('V') | Long("version") => {
                     arguments.notice = Some(concat!("offplan ", env!("CARGO_PKG_VERSION"), "\n"));
+                }
+                Long("why") if verb == "explain" => arguments.why = Some(parser.value()?.string()?),
+                Long("gpu") if verb == "explain" => arguments.gpus.push(parser.value()?.string()?),
+                Long("to") if verb == "compare" => {
+                    arguments.to.command = Some(parser.value()?.string()?)
+                }
+                Long("to-machine") if verb == "compare" => {
+                    arguments.to.machine = Some(parser.value()?.string()?)
+                }
+                Long("to-clang") if verb == "compare" => {
+                    arguments.to.release = Some(release(&parser.value()?.string()?)?)
+                }
+                Value(word) if verb.is_empty() && (word == "explain" || word == "compare") => {
+                    arguments.verb = Some(word.string()?)
                 }
                 Value(program) => {
                     let words = [program].into_iter().chain(parser.raw_args()?);

@@ -3,13 +3,16 @@
 mod arguments;
 mod check;
 mod colour;
+mod compare;
 mod completions;
 mod embed;
+mod explain;
 mod from;
 mod output;
 mod plan;
 mod planner;
 mod snapshot;
+mod subject;
 
 use arguments::Arguments;
 use std::process::ExitCode;
@@ -35,6 +38,8 @@ fn run() -> Result<u8, String> {
         return Ok(0);
     }
     match (arguments.command.split_first(), &arguments.from) {
+        _ if arguments.verb.as_deref() == Some("explain") => explain::run(&arguments),
+        _ if arguments.verb.is_some() => compare::run(&arguments),
         (Some((verb, words)), _) if verb == "snapshot" => snapshot::run(words),
         (Some((verb, words)), _) if verb == "check" => check::run(arguments.none_for(verb, words)?),
         (Some((verb, words)), _) if verb == "embed" => embed::run(arguments.none_for(verb, words)?),

@@ -6,7 +6,7 @@ use crate::planner::Planner;
 use offplan_core::paste::{self, Command, NoteKind, Planned};
 use offplan_core::{Plan, export};
 
-const VIEWS: [&str; 3] = ["-###", "-ccc-print-phases", "-ccc-print-bindings"];
+pub const VIEWS: [&str; 3] = ["-###", "-ccc-print-phases", "-ccc-print-bindings"];
 
 pub fn run(arguments: &Arguments) -> Result<u8, String> {
     if arguments.command.is_empty() {

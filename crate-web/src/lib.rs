@@ -4,6 +4,7 @@
 //! Loading the wasm starts nothing: the page calls `startPlayground`.
 
 mod dom;
+mod explain;
 mod model;
 mod playground;
 mod view;

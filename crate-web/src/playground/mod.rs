@@ -1,7 +1,7 @@
 //! The playground: one component holds the model, and plain functions draw each part of it.
 
 mod command;
-mod controls;
+pub mod controls;
 mod header;
 mod notices;
 mod page;

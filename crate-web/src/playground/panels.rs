@@ -1,9 +1,9 @@
 //! The tabs of the main area and of the side panel. A new panel is one row here.
 
 use super::{Page, side, tabs};
-use crate::dom;
 use crate::model::Msg;
 use crate::view::aria;
+use crate::{dom, explain};
 use yew::prelude::*;
 
 pub struct Panel {
@@ -15,6 +15,10 @@ pub struct Panel {
 
 pub const MAIN: &[Panel] = &[
     Panel { id: "", label: "Plan", view: tabs::plan },
+    Panel { id: "output", label: "Output", view: explain::outputs::view },
+    Panel { id: "fates", label: "Where flags go", view: explain::flags::view },
+    Panel { id: "searches", label: "Searches", view: explain::searches::view },
+    Panel { id: "compare", label: "Compare", view: explain::compare::view },
     Panel { id: "commands", label: "-###", view: |page| tabs::raw(page, "-###") },
     Panel { id: "phases", label: "Phases", view: |page| tabs::raw(page, "-ccc-print-phases") },
     Panel {

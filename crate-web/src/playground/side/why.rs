@@ -149,6 +149,10 @@ impl Why<'_> {
         Some(vec![
             title("Typed", &join(words)),
             sentence(&[about, verdict].join(" ")),
+            crate::explain::flags::fate(
+                self.page,
+                option.and_then(|it| it.position).unwrap_or(position),
+            ),
             list("It leads to", lines),
         ])
     }
