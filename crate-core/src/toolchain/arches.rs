@@ -302,7 +302,9 @@ fn apply_legacy(
     let known = match kind {
         _ if name == "all" && opt.is(REMOVE) => Some(name.to_owned()),
         OffloadKind::Cuda => (vendor(cx, name) == Some(Vendor::Nvidia)).then(|| name.to_owned()),
-        _ if name == SPIRV => arch::find(name, cx.release).map(|_| name.to_owned()),
+        _ if name == SPIRV && (opt.value() == SPIRV || cx.has(Change::SpirvBesideAmdgpu)) => {
+            arch::find(name, cx.release).map(|_| name.to_owned())
+        }
         _ => target_id::canonical(name, cx.release),
     };
     match &known {

@@ -97,9 +97,8 @@ changes! {
     AmdgpuLinkHeedsLto: [17..] "A direct AMD link gets -L, --no-undefined and the options for LTO.";
     AmdgpuLinkStartsWithOutputKind: [18..] "A direct AMD link has -shared before its inputs.";
     AmdgpuLinkHeedsLinkerChoice: [19..] "A direct AMD link heeds -fuse-ld, and searches clang's library folders.";
-    AmdgpuLinkCanBeRelocatable: [20..] "With -r, a direct AMD link is not -shared.";
     AmdgpuLinkStartsWithLto: [21..] "A direct AMD link has its LTO options and clang's library folders before the command's own.";
-    GpuLinksGetFeatures: [20..] "The link of a direct GPU target is told the target features.";
+    GpuLinksGetFeatures: [20..] "The link of a direct GPU target is told the target features, and with -r an AMD link is not -shared.";
     GpuLinksGetRuntimes: [23..] "The link of a direct GPU target gets the profiling and sanitizer runtimes.";
 
     // OpenMP's device runtime.
@@ -125,7 +124,6 @@ changes! {
     PackagerIsLlvmTool: [22..] "The packager is llvm-offload-binary instead of clang-offload-packager.";
 
     // The linker wrapper's command line.
-    WrapperOptionsHaveTwoDashes: [17..] "The linker wrapper's options are joined and have two dashes, and it reads features and runtimes from its inputs.";
     WrapperAlwaysGetsOptLevel: [18..20] "The linker wrapper is told the optimisation level even without LTO, and the code object version.";
     WrapperCompresses: [19..] "The linker wrapper can compress GPU code, and needs no -- before the host linker's arguments.";
     WrapperLinksGpuLibc: [20..] "The device link gets LLVM's C library for the GPU where it is installed.";

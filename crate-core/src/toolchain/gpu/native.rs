@@ -23,7 +23,7 @@ pub(crate) fn run_arch_tool(cx: Cx, program: &str) -> Result<Vec<String>, String
         } else if cx.has(Change::ArchToolStartedUnchecked) {
             "posix_spawn failed: No such file or directory".to_owned()
         } else {
-            format!("Executable {program} doesn't exist!")
+            format!("Executable \"{program}\" doesn't exist!")
         };
         let label = if cx.has(Change::OnlyAmdGpusDetected) { "Execute failed: " } else { "" };
         return Err(format!("{program}: {label}{why}"));
@@ -99,13 +99,14 @@ impl Toolchain {
         Some(first.clone())
     }
 
-    /// The one arch of all the machine's AMD GPUs, as the legacy OpenMP builder wants it.
+    /// The machine's AMD GPU, as the legacy OpenMP builder wants it: unlike ones are an error.
     pub fn only_gpu(&self, cx: Cx) -> Option<String> {
-        let gpus = self.system_gpus(cx).and_then(|mut gpus| {
-            gpus.dedup();
-            let mixed = "Multiple AMD GPUs found with different archs";
-            if gpus.len() > 1 { Err(mixed.to_owned()) } else { Ok(gpus) }
-        });
-        gpus.inspect_err(|why| undetermined_arch(cx, "AMDGPU", why, "--march")).ok()?.pop()
+        let refuse = |why: &str| undetermined_arch(cx, "AMDGPU", why, "--march");
+        let mut gpus = self.system_gpus(cx).inspect_err(|why| refuse(why)).ok()?;
+        gpus.dedup();
+        if gpus.len() > 1 {
+            refuse("Multiple AMD GPUs found with different archs");
+        }
+        gpus.into_iter().next()
     }
 }

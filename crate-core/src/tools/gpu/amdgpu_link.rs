@@ -70,7 +70,7 @@ fn output_kind(line: &mut Line) {
         "amdgpu-link/code-object",
         "A code object is a shared library, and ROCm's loader resolves no symbols for it.",
         |args| {
-            if cx.has(Change::AmdgpuLinkCanBeRelocatable) && cx.given("-r") {
+            if cx.has(Change::GpuLinksGetFeatures) && cx.given("-r") {
                 return;
             }
             if cx.has(Change::AmdgpuLinkHeedsLto) {

@@ -39,7 +39,7 @@ pub(super) fn construct(cx: Cx, step: &Step) {
     );
     if forwards {
         wrapper_options::save_temps(&mut line);
-    } else if cx.has(Change::WrapperOptionsHaveTwoDashes) {
+    } else {
         let reason = "The wrapper generates GPU code, so LLVM's own options come here too.";
         line.forward_all("linker-wrapper/llvm-option", reason, "-mllvm");
     }
@@ -148,10 +148,7 @@ fn wrapped_link(line: &mut Line, step: &Step, link: Job) {
                 .iter()
                 .filter(|opt| link.program.starts_with(opt.value()))
                 .for_each(|opt| cx.cite(&opt.causes));
-            match cx.has(Change::WrapperOptionsHaveTwoDashes) {
-                true => args.push(format!("--linker-path={}", link.program)),
-                false => args.add(&["-linker-path", &link.program]),
-            }
+            args.push(format!("--linker-path={}", link.program));
         },
     );
     let reason = "The wrapper's own options end here, and the host linker's begin.";

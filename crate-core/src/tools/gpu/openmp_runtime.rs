@@ -14,14 +14,14 @@ pub(super) fn link(line: &mut Line, toolchain: &Toolchain) {
         "openmp/device-runtime",
         "OpenMP's runtime for the GPU is bitcode, linked in here so that it is optimised with the code.",
         |args| {
-            if let Some(file) = find(cx, toolchain, false) {
+            if let Some(file) = find(cx, toolchain) {
                 args.add(&["-mlink-builtin-bitcode", &file]);
             }
         },
     );
 }
 
-fn file_name(cx: Cx, is_nvidia: bool, for_wrapper: bool) -> String {
+fn file_name(cx: Cx, is_nvidia: bool) -> String {
     let mut vendor = if is_nvidia { "nvptx" } else { "amdgpu" };
     if cx.has(Change::OneOpenMpRuntimeForAllArches) {
         return format!("libomptarget-{vendor}.bc");
@@ -30,7 +30,7 @@ fn file_name(cx: Cx, is_nvidia: bool, for_wrapper: bool) -> String {
     if cx.has(Change::TwoOpenMpDeviceRuntimes) {
         if cx.enabled("-fopenmp-target-new-runtime", "-fno-openmp-target-new-runtime", true) {
             generation = "new-";
-        } else if !is_nvidia && !for_wrapper {
+        } else if !is_nvidia {
             vendor = "amdgcn";
         }
     }
@@ -57,9 +57,9 @@ fn folders(cx: Cx, toolchain: &Toolchain) -> Vec<(String, &'static str)> {
 }
 
 /// The runtime's path, or none after an error.
-pub(super) fn find(cx: Cx, toolchain: &Toolchain, for_wrapper: bool) -> Option<String> {
+fn find(cx: Cx, toolchain: &Toolchain) -> Option<String> {
     let is_nvidia = toolchain.triple.is_nvptx();
-    let name = file_name(cx, is_nvidia, for_wrapper);
+    let name = file_name(cx, is_nvidia);
     let option =
         if is_nvidia { "--libomptarget-nvptx-bc-path=" } else { "--libomptarget-amdgpu-bc-path=" };
     let named = cx.value(option).map(|path| match cx.is_directory(path) {

@@ -1,7 +1,7 @@
 //! How the linker wrapper learns what the command wants of the GPU code.
 
 use super::hip_link::THIN_LTO_OPTIONS;
-use super::{openmp_runtime, opt_level};
+use super::opt_level;
 use crate::Change;
 use crate::actions::Target;
 use crate::file_type::FileType;
@@ -164,135 +164,84 @@ fn for_device(line: &mut Line, step: &Step, toolchain: &Toolchain, kind: Offload
 
 fn host_triple(line: &mut Line, step: &Step) {
     let cx = line.cx;
-    let is_modern = || cx.has(Change::WrapperOptionsHaveTwoDashes);
-    line.rule(
-        "linker-wrapper/host-triple",
-        "The wrapper builds a host object that holds the linked GPU code.",
-        |args| {
-            let host = step
-                .toolchain
-                .host
-                .as_deref()
-                .filter(|_| cx.has(Change::WrapperGetsMoreDriverOptions));
-            let triple = host.unwrap_or(step.toolchain).target(cx);
-            match is_modern() {
-                true => args.push(format!("--host-triple={triple}")),
-                false => args.add(&["-host-triple", triple.as_str()]),
-            }
-        },
-    );
-    line.rule(
-        "linker-wrapper/verbose",
-        "Makes the wrapper print the commands that it runs.",
-        |args| {
-            if cx.given("-v") && !makes_fat_binary(step) {
-                args.push(if is_modern() { "--wrapper-verbose" } else { "-v" });
-            }
-        },
-    );
-}
-
-fn dashes(cx: Cx) -> &'static str {
-    if cx.has(Change::WrapperOptionsHaveTwoDashes) { "--" } else { "-" }
+    let reason = "The wrapper builds a host object that holds the linked GPU code.";
+    line.rule("linker-wrapper/host-triple", reason, |args| {
+        let host =
+            step.toolchain.host.as_deref().filter(|_| cx.has(Change::WrapperGetsMoreDriverOptions));
+        args.push(format!("--host-triple={}", host.unwrap_or(step.toolchain).target(cx)));
+    });
+    let reason = "Makes the wrapper print the commands that it runs.";
+    line.add_if("linker-wrapper/verbose", reason, &["--wrapper-verbose"], || {
+        cx.given("-v") && !makes_fat_binary(step)
+    });
 }
 
 pub(super) fn save_temps(line: &mut Line) {
     let cx = line.cx;
-    line.rule(
-        "linker-wrapper/save-temps",
-        "The command keeps intermediate files, so the wrapper keeps its own.",
-        |args| {
-            if cx.given("-save-temps=") {
-                args.push(format!("{}save-temps", dashes(cx)));
-            }
-        },
-    );
+    let reason = "The command keeps intermediate files, so the wrapper keeps its own.";
+    line.add_if("linker-wrapper/save-temps", reason, &["--save-temps"], || {
+        cx.given("-save-temps=")
+    });
 }
 
 /// The older way: a few of the command's options become options of the wrapper's own.
 pub(super) fn translated(line: &mut Line, step: &Step) {
     let cx = line.cx;
-    let is_modern = cx.has(Change::WrapperOptionsHaveTwoDashes);
-    for kind in [OffloadKind::Cuda, OffloadKind::OpenMp].into_iter().skip(usize::from(!is_modern)) {
-        line.rule(
-            "linker-wrapper/found-cuda",
-            "The wrapper runs ptxas and nvlink from the CUDA that was found.",
-            |args| {
-                let nvidia = step.toolchains.of(kind).find(|toolchain| toolchain.triple.is_nvptx());
-                let cuda = nvidia.map(|toolchain| (toolchain.target(cx), toolchain.cuda(cx)).1);
-                args.words.extend(
-                    cuda.filter(|cuda| cuda.is_valid)
-                        .map(|cuda| format!("--cuda-path={}", cuda.root)),
-                );
-            },
-        );
-    }
-    let uses_lto = || *cx.driver.offload_lto.get(cx) != Lto::Off;
-    line.scope(|line| {
-        if !is_modern && uses_lto() {
-            lto_inputs(line, step);
-        }
-    });
-    line.rule(
-        "linker-wrapper/opt-level",
-        "The wrapper compiles GPU code itself, at the command's level.",
-        |args| {
-            let level =
-                (cx.has(Change::WrapperAlwaysGetsOptLevel) || uses_lto()).then(|| opt_level(cx));
-            let level = match level.flatten() {
-                None | Some("") => return,
-                Some("g") => "1",
-                Some("s" | "z") => "2",
-                Some(level) => level,
+    for kind in [OffloadKind::Cuda, OffloadKind::OpenMp] {
+        let reason = "The wrapper runs ptxas and nvlink from the CUDA that was found.";
+        line.rule("linker-wrapper/found-cuda", reason, |args| {
+            let mut toolchains = step.toolchains.of(kind);
+            let Some(nvidia) = toolchains.find(|toolchain| toolchain.triple.is_nvptx()) else {
+                return;
             };
-            args.push(format!("{}opt-level=O{level}", dashes(cx)));
-        },
-    );
+            cx.cite(&nvidia.causes);
+            let cuda = nvidia.cuda(cx);
+            args.words.extend(cuda.is_valid.then(|| format!("--cuda-path={}", cuda.root)));
+        });
+    }
+    let reason = "The wrapper compiles GPU code itself, at the command's level.";
+    line.rule("linker-wrapper/opt-level", reason, |args| {
+        let is_told =
+            cx.has(Change::WrapperAlwaysGetsOptLevel) || *cx.driver.offload_lto.get(cx) != Lto::Off;
+        let level = match is_told.then(|| opt_level(cx)).flatten() {
+            None | Some("") => return,
+            Some("g") => "1",
+            Some("s" | "z") => "2",
+            Some(level) => level,
+        };
+        args.push(format!("--opt-level=O{level}"));
+    });
     host_triple(line, step);
-    device_settings(line, is_modern);
+    device_settings(line);
     save_temps(line);
 }
 
-fn device_settings(line: &mut Line, is_modern: bool) {
+fn device_settings(line: &mut Line) {
     let cx = line.cx;
-    line.rule("linker-wrapper/debug", "The GPU's tools must keep debug information too.", |args| {
-        match cx.last("g_Group") {
-            Some(opt) if is_modern && !opt.is("-g0") => args.push("--device-debug"),
-            Some(opt) if opt.is(["-gline-directives-only", "-gline-tables-only"]) => {
-                args.push("-gline-directives-only")
-            }
-            Some(opt) if !opt.is("gN_Group") => args.push("-g"),
-            _ => {}
+    let reason = "The GPU's tools must keep debug information too.";
+    line.add_if("linker-wrapper/debug", reason, &["--device-debug"], || {
+        cx.last("g_Group").is_some_and(|opt| !opt.is("-g0"))
+    });
+    let reason = "The device link writes the code object, in the format that the command chose.";
+    line.rule("linker-wrapper/code-object-version", reason, |args| {
+        if cx.has(Change::WrapperAlwaysGetsOptLevel)
+            && let Some(version) = cx.value("-mcode-object-version=")
+        {
+            args.add(&["-mllvm", &format!("--amdhsa-code-object-version={version}")]);
         }
     });
-    line.rule(
-        "linker-wrapper/code-object-version",
-        "The device link writes the code object, in the format that the command chose.",
-        |args| {
-            if cx.has(Change::WrapperAlwaysGetsOptLevel)
-                && let Some(version) = cx.value("-mcode-object-version=")
-            {
-                args.add(&["-mllvm", &format!("--amdhsa-code-object-version={version}")]);
-            }
-        },
-    );
     let reason = "The wrapper may run ptxas, so what the command hands to ptxas comes here too.";
     line.each("linker-wrapper/ptxas", reason, "-Xcuda-ptxas", |opt, args| {
-        args.push([if is_modern { "--ptxas-arg=" } else { "-ptxas-args=" }, opt.value()].concat());
+        args.push(format!("--ptxas-arg={}", opt.value()));
     });
+    let reason = "The wrapper optimises GPU code, so it can make remarks too.";
     for (option, kind) in
         [("-Rpass=", ""), ("-Rpass-missed=", "-missed"), ("-Rpass-analysis=", "-analysis")]
     {
-        line.rule(
-            "linker-wrapper/remarks",
-            "The wrapper optimises GPU code, so it can make remarks too.",
-            |args| {
-                let prefix = if is_modern { "--offload-opt=" } else { "" };
-                args.words.extend(
-                    cx.value(option).map(|passes| format!("{prefix}-pass-remarks{kind}={passes}")),
-                );
-            },
-        );
+        line.rule("linker-wrapper/remarks", reason, |args| {
+            let word = |passes| format!("--offload-opt=-pass-remarks{kind}={passes}");
+            args.words.extend(cx.value(option).map(word));
+        });
     }
     line.add_if(
         "linker-wrapper/time-report",
@@ -300,51 +249,4 @@ fn device_settings(line: &mut Line, is_modern: bool) {
         &["--device-compiler=-ftime-report"],
         || cx.has(Change::WrapperLinksGpuLibc) && cx.given("-ftime-report"),
     );
-}
-
-/// What the first wrapper had to be told, since its packages did not say it.
-fn lto_inputs(line: &mut Line, step: &Step) {
-    let cx = line.cx;
-    let devices = || step.toolchains.of(OffloadKind::OpenMp);
-    for toolchain in devices() {
-        line.rule(
-            "linker-wrapper/ptx-version",
-            "The PTX that LTO generates must suit this CUDA's ptxas.",
-            |args| {
-                let is_nvidia = toolchain.triple.is_nvptx() && !cx.given("--no-offloadlib");
-                match is_nvidia
-                    .then(|| toolchain.cuda(cx))
-                    .filter(|cuda| cuda.is_valid)
-                    .and_then(|cuda| cuda.ptx_feature(cx))
-                {
-                    Some(feature) => {
-                        args.push(format!("-target-feature={}={feature}", toolchain.target(cx)))
-                    }
-                    // Clang reads past the end of a list here.
-                    None => cx.not_modelled(
-                        "offload LTO without libdevice in this release's linker wrapper",
-                    ),
-                }
-            },
-        );
-    }
-    for toolchain in devices() {
-        let target =
-            Target { toolchain: toolchain.clone(), arch: None, device: Some(OffloadKind::OpenMp) };
-        let options = step.options_for(cx, &target);
-        let cx = cx.with(&options);
-        line.rule(
-            "linker-wrapper/device-runtime",
-            "OpenMP's runtime for the GPU joins the program during LTO.",
-            |args| {
-                let arch = cx.value("-march=").unwrap_or_default();
-                let file = openmp_runtime::find(cx, toolchain, true);
-                args.words.extend(
-                    file.map(|file| {
-                        format!("-target-library={}-{arch}={file}", toolchain.target(cx))
-                    }),
-                );
-            },
-        );
-    }
 }
