@@ -192,3 +192,20 @@ fn a_failing_gpu_tool_is_named_in_clangs_error() {
         "{said}"
     );
 }
+
+#[test]
+fn a_banner_follows_the_release() {
+    let json = r#"{"format": 1, "target": "x86_64-pc-linux-gnu", "files": {}, "vendor": {"banner": "Our clang version 19.1.2 (7)"}}"#;
+    let banner = |major| {
+        offplan_core::plan(
+            &["clang", "--version"],
+            &Machine::from_json(json).unwrap(),
+            Release::new(major).unwrap(),
+        )
+        .stdout
+    };
+    assert!(
+        banner(19).starts_with("Our clang version 19.1.2 (7)\n")
+            && banner(22).starts_with("Our clang version 22.1.0\n")
+    );
+}

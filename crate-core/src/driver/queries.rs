@@ -14,7 +14,7 @@ fn banner(cx: Cx, host: &Toolchain, configs: &Configs) -> String {
     let upstream = format!("clang version {}", cx.release.version());
     let mut text = format!(
         "{}\nTarget: {}\n{threads}\nInstalledDir: {}",
-        cx.machine.vendor().banner.as_ref().unwrap_or(&upstream),
+        cx.machine.vendor().banner_for(cx.release).unwrap_or(upstream),
         host.triple,
         cx.driver.installed_dir,
     );

@@ -202,6 +202,12 @@ fn break_sdks(machine: &mut Machine, _: Release) -> Result<(), MachineError> {
     Ok(())
 }
 
+/// The defaults that distributions build clang with.
+fn distributed(release: Release, pie: bool) -> Vendor {
+    let banner = Some(format!("clang version {}", release.version()));
+    Vendor { banner, build_id: true, pie: Some(pie), ..Vendor::default() }
+}
+
 /// Debian keeps each release apart, and links to it from /usr/bin.
 fn debian_clang(machine: &mut Machine, release: Release) -> Result<(), MachineError> {
     for name in ["clang", "clang++", "ld.lld"] {
@@ -210,7 +216,7 @@ fn debian_clang(machine: &mut Machine, release: Release) -> Result<(), MachineEr
         machine.insert(&format!("/usr/bin/{name}"), target)?;
     }
     machine.set_target("x86_64-pc-linux-gnu");
-    machine.set_vendor(Vendor { build_id: true, pie: Some(true), ..Vendor::default() });
+    machine.set_vendor(distributed(release, true));
     Ok(())
 }
 
@@ -222,15 +228,15 @@ fn debian_packages(machine: &mut Machine, release: Release) -> Result<(), Machin
     debian_clang(machine, release)
 }
 
-fn fedora_packages(machine: &mut Machine, _: Release) -> Result<(), MachineError> {
+fn fedora_packages(machine: &mut Machine, release: Release) -> Result<(), MachineError> {
     machine.set_target("x86_64-redhat-linux-gnu");
-    machine.set_vendor(Vendor { build_id: true, pie: Some(false), ..Vendor::default() });
+    machine.set_vendor(distributed(release, false));
     Ok(())
 }
 
-fn arch_packages(machine: &mut Machine, _: Release) -> Result<(), MachineError> {
+fn arch_packages(machine: &mut Machine, release: Release) -> Result<(), MachineError> {
     machine.set_target("x86_64-pc-linux-gnu");
-    machine.set_vendor(Vendor { build_id: true, pie: Some(true), ..Vendor::default() });
+    machine.set_vendor(distributed(release, true));
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! The defaults that a vendor chose when it built clang.
 
+use crate::Release;
 use crate::prelude::*;
 
 /// How a build of clang differs from one with upstream's defaults, which is this type's default.
@@ -33,6 +34,19 @@ pub struct Vendor {
 }
 
 impl Vendor {
+    /// The banner, with the version changed if the machine is planned with another release than its own.
+    pub(crate) fn banner_for(&self, release: Release) -> Option<String> {
+        let banner = self.banner.as_ref()?;
+        Some(match banner.split_once("clang version ") {
+            Some((vendor, version))
+                if version.parse().map(Release::major) != Ok(release.major()) =>
+            {
+                format!("{vendor}clang version {}", release.version())
+            }
+            _ => banner.clone(),
+        })
+    }
+
     /// The default of one of the options that choose a library.
     pub(crate) fn default_of(&self, option: &str) -> Option<&str> {
         match option {

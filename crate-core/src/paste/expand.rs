@@ -141,8 +141,8 @@ impl Expander<'_> {
                 }
                 None => text,
             };
-        let may_be_pattern =
-            !is_assignment && !arg.text.starts_with('-') && !(first && text.starts_with('-'));
+        let is_flag = arg.text.starts_with('-') || first && text.starts_with('-');
+        let may_be_pattern = !is_assignment && !is_flag;
         if first && matches!(text, "..." | "…" | "[...]") {
             arg.add_unknown(text, "stands for words that were left out");
         } else if may_be_pattern

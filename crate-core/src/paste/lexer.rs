@@ -174,10 +174,8 @@ impl<'a> Lexer<'a> {
             match c {
                 _ if is_ordinary(c) => {
                     let text = self.take_while(is_ordinary);
-                    word.push(
-                        text,
-                        !shell && !(word.parts.is_empty() && is_plain_assignment(text)),
-                    );
+                    let is_bare = shell || word.parts.is_empty() && is_plain_assignment(text);
+                    word.push(text, !is_bare);
                 }
                 _ if c.is_whitespace() => break,
                 '\\' => {

@@ -28,7 +28,7 @@ const BUILDS: [(u8, &str); 8] = [
 
 /// The first line of `--version`: the machine's, or else that of the build that is modelled.
 fn producer(cx: Cx) -> String {
-    cx.machine.vendor().banner.clone().unwrap_or_else(|| {
+    cx.machine.vendor().banner_for(cx.release).unwrap_or_else(|| {
         let build = BUILDS.iter().find(|build| cx.release.is_within(build.0, build.0));
         let note = build.map(|build| {
             format!(" (https://github.com/conda-forge/clangdev-feedstock {})", build.1)
