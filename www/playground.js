@@ -8,17 +8,22 @@
  * @property {(name: string, bytes: Uint8Array, asMachine: boolean) => void} loadFile
  * @property {(text: string) => boolean} paste
  * @property {(event: KeyboardEvent) => boolean} press
+ * @property {(text: string) => void} retype
  * @property {(message: string) => void} alert
  */
 
 /** Browsers refuse to change the address more often than about this. */
 const SAVE_INTERVAL_MS = 150;
+/** The page has surely caught up with a keystroke after this long. */
+const LAG_MS = 5000;
+const UNSAVED_KEY = `offplan unsaved ${location.pathname}`;
 const MAX_FILE_BYTES = 128 << 20;
 
 /** @type {Playground | undefined} */
 let playground;
 /** The latest text that the user gave, for the page that reports a failure. */
 let typed = "";
+let typedAt = 0;
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLTextAreaElement} */ (document.getElementById(id));
@@ -54,21 +59,25 @@ function writeAddress() {
 }
 
 function openAddress() {
-  unsaved = undefined;
+  [unsaved, typedAt] = [undefined, 0];
   const json = typeof history.state === "string" && !location.hash ? history.state : undefined;
   playground?.open(location.hash.slice(1), json);
 }
 
-/** A reload may come before the address has the last keystrokes. */
-function keepUnsavedAcrossReloads() {
-  const key = `offplan unsaved ${location.pathname}`;
-  const [from, to] = withStorage(() => sessionStorage.getItem(key)?.split(" ")) ?? [];
-  withStorage(() => sessionStorage.removeItem(key));
-  if (to && from === location.hash) history.replaceState(null, "", host.address(to));
-  addEventListener("pagehide", () => {
-    const fragment = unsaved?.fragment;
-    if (fragment) withStorage(() => sessionStorage.setItem(key, `${location.hash} ${fragment}`));
-  });
+/** A reload may come before the address has the last change, or the page the last keystrokes. */
+function keepUnsaved() {
+  const text = Date.now() - typedAt < LAG_MS ? byId("command")?.value : undefined;
+  const kept = JSON.stringify({ from: location.hash, fragment: unsaved?.fragment, text });
+  withStorage(() => sessionStorage.setItem(UNSAVED_KEY, kept));
+}
+
+function restoreUnsaved() {
+  const kept = withStorage(() => JSON.parse(sessionStorage.getItem(UNSAVED_KEY) ?? ""));
+  withStorage(() => sessionStorage.removeItem(UNSAVED_KEY));
+  const { fragment, text } = kept?.from === location.hash ? kept : { fragment: "", text: "" };
+  if (fragment) history.replaceState(null, "", host.address(fragment));
+  if (location.hash || history.state) openAddress();
+  if (text) playground?.retype(text);
 }
 
 /** Reads the command from the address without the wasm. */
@@ -174,7 +183,10 @@ function listen() {
   addEventListener("error", (event) => stopIfPanic(event.error));
   addEventListener("unhandledrejection", (event) => stopIfPanic(event.reason));
   addEventListener("popstate", openAddress);
-  addEventListener("input", () => (typed = byId("command")?.value ?? typed), { capture: true });
+  addEventListener("pagehide", keepUnsaved);
+  addEventListener("input", ({ target }) => {
+    if (target === byId("command")) [typed, typedAt] = [byId("command").value, Date.now()];
+  });
   addEventListener("keydown", (event) => {
     if (!event.defaultPrevented && playground?.press(event)) event.preventDefault();
   });
@@ -195,12 +207,11 @@ async function keepForOffline() {
 async function start() {
   const theme = withStorage(() => localStorage.getItem("offplan theme"));
   if (theme) document.documentElement.dataset.theme = theme;
-  keepUnsavedAcrossReloads();
   const wasm = await import(new URL("offplan-web.js", import.meta.url).href);
   await wasm.default();
   listen();
   playground = wasm.startPlayground(byId("playground"), host);
-  if (location.hash || history.state) openAddress();
+  restoreUnsaved();
   // Without service workers the page still works offline, but cannot be reloaded there.
   keepForOffline().catch(() => {});
 }

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import {
+  becomes,
   button,
   commandBox,
   downloaded,
@@ -42,38 +43,38 @@ pageTest("flags and then their values complete", START, async (page) => {
   for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
   await page.keyboard.type(" -fgpu-r");
   await page.getByRole("option", { name: "-fgpu-rdc" }).click();
-  assert.equal(await command(page), "clang++ -c a.cu --offload-arch=sm_90a -fgpu-rdc");
+  await becomes(() => command(page), "clang++ -c a.cu --offload-arch=sm_90a -fgpu-rdc");
 });
 
 pageTest("controls rewrite the command, follow it, and can be undone", START, async (page) => {
   const choices = { "Stop after": "assembly", Driver: "legacy", RDC: "on", LTO: "thin", Optimise: "-O2" };
   for (const [name, label] of Object.entries(choices)) await menu(page, name).selectOption(label);
   const flags = "--no-offload-new-driver -fgpu-rdc -foffload-lto=thin -O2";
-  assert.equal(await command(page), `clang++ -S a.cu --offload-arch=sm_80 ${flags}`);
+  await becomes(() => command(page), `clang++ -S a.cu --offload-arch=sm_80 ${flags}`);
   for (let step = 0; step < 4; step++) await page.keyboard.press("Control+z");
   await button(page, "Undo").click();
-  assert.equal(await command(page), COMMAND);
-  assert.equal(await menu(page, "RDC").inputValue(), "off");
+  await becomes(() => command(page), COMMAND);
+  await becomes(() => menu(page, "RDC").inputValue(), "off");
   await button(page, "Redo").click();
   await menu(page, "Language").selectOption("HIP");
-  assert.equal(await command(page), "clang++ -S a.hip --offload-arch=gfx90a");
+  await becomes(() => command(page), "clang++ -S a.hip --offload-arch=gfx90a");
 
   await commandBox(page).fill("clang -E -Os -fopenmp --offload-arch=sm_70,sm_80 a.c");
   for (const [name, label] of [["Language", "OpenMP"], ["Stop after", "preprocess"], ["Optimise", "-Os"]]) {
-    assert.equal(await menu(page, name).inputValue(), label);
+    await becomes(() => menu(page, name).inputValue(), label);
   }
   await button(page, "Remove sm_70").click();
-  assert.equal(await command(page), "clang -E -Os -fopenmp --offload-arch=sm_80 a.c");
+  await becomes(() => command(page), "clang -E -Os -fopenmp --offload-arch=sm_80 a.c");
 });
 
 pageTest("the flag explorer finds by purpose, and previews before adding", START, async (page) => {
   await openTab(page, "Flags");
   await page.getByRole("searchbox", { name: "Search flags" }).fill("spills");
   await page.getByRole("button", { name: /-Xcuda-ptxas -v.*all releases/ }).click();
-  assert.deepEqual(await page.locator(".changes li").allTextContents(), ["ptxas, sm_80+ -v"]);
-  assert.equal(await command(page), COMMAND);
+  await becomes(() => page.locator(".changes li").allTextContents(), ["ptxas, sm_80+ -v"]);
+  await becomes(() => command(page), COMMAND);
   await button(page, "Add to the command").click();
-  assert.equal(await command(page), `${COMMAND} -Xcuda-ptxas -v`);
+  await becomes(() => command(page), `${COMMAND} -Xcuda-ptxas -v`);
 });
 
 pageTest("the arch explorer finds products, and knows what accepts them", START, async (page) => {

@@ -6,7 +6,9 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { isDeepStrictEqual } from "node:util";
 import { deflateSync } from "node:zlib";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
@@ -15,6 +17,7 @@ export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
 export const DESKTOP = { width: 1440, height: 900 };
 export const PHONE = { width: 390, height: 844 };
 
+const TIMEOUT_MS = Number(process.env.TIMEOUT_MS ?? 30_000);
 const PREFIX = "/some/path/";
 const TYPES = {
   ".html": "text/html",
@@ -63,7 +66,7 @@ export function pageTest(name, { state, url, expectErrors, ...options }, body) {
       permissions: ["clipboard-read", "clipboard-write"],
       ...options,
     });
-    context.setDefaultTimeout(30_000);
+    context.setDefaultTimeout(TIMEOUT_MS);
     const page = await context.newPage();
     const errors = [];
     page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
@@ -89,11 +92,18 @@ export const openTab = (page, name) => page.getByRole("tab", { name, exact: true
 export const messages = (page) => page.getByRole("log");
 export const sidePanel = (page) => page.locator(".side [role=tabpanel]");
 export const jobsOf = (page, tool) => page.locator(`.job:has(.head b:text-is("${tool}"))`);
-export const laneNames = (page) => page.locator(".lane-name").allTextContents();
+export const laneNames = async (page) => (await page.locator(".lane-name").allTextContents()).sort();
 export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
 
 /** Waits until the text of an element matches. */
 export const shows = (locator, text) => locator.filter({ hasText: text }).first().waitFor();
+
+/** Waits until a value is as expected: a busy page draws some time after the event. */
+export async function becomes(read, expected) {
+  const end = Date.now() + TIMEOUT_MS;
+  while (!isDeepStrictEqual(await read(), expected) && Date.now() < end) await sleep(50);
+  assert.deepEqual(await read(), expected);
+}
 
 /** Drops a file on the page. */
 export async function drop(page, name, content) {

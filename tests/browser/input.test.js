@@ -1,7 +1,7 @@
 // Pasted logs and dropped files.
 
 import assert from "node:assert/strict";
-import { button, commandBox, drop, jobsOf, menu, messages, openTab, pageTest, shows } from "./harness.js";
+import { becomes, button, commandBox, drop, jobsOf, menu, messages, openTab, pageTest, shows } from "./harness.js";
 
 const LOG = `[1/3] cd /src && ccache clang++ -c a.cu --offload-arch=sm_80 -o a.o
 note: this line is not a command
@@ -22,21 +22,21 @@ function database(count) {
 pageTest("a pasted log lists its commands, with their arches and errors", {}, async (page) => {
   await commandBox(page).fill(LOG);
   await shows(messages(page), /Tidied:.*ccache/);
-  assert.equal(await rows(page).count(), 3);
+  await becomes(() => rows(page).count(), 3);
   await shows(rows(page).nth(1), /error:.*sm_999/);
   await rows(page).filter({ hasText: "gfx942" }).click();
   await menu(page, "Optimise").selectOption("-O3");
-  assert.equal(await commandBox(page).inputValue(), `${LOG} -O3`);
+  await becomes(() => commandBox(page).inputValue(), `${LOG} -O3`);
   await page.reload();
   await shows(jobsOf(page, "cc1"), "gfx942");
   await button(page, "1 with errors").click();
-  assert.equal(await rows(page).count(), 1);
+  await becomes(() => rows(page).count(), 1);
 });
 
 pageTest("a dropped log may be in UTF-16 with Windows line ends", {}, async (page) => {
   await drop(page, "build.log", Buffer.from(`\ufeff${LOG.replaceAll("\n", "\r\n")}`, "utf16le"));
   await shows(page.locator(".commands h2"), "3 commands");
-  assert.equal(await commandBox(page).inputValue(), LOG);
+  await becomes(() => commandBox(page).inputValue(), LOG);
 });
 
 pageTest("a large database shows progress, and the page answers meanwhile", {}, async (page) => {
@@ -87,7 +87,7 @@ pageTest("a machine file loads by drop or picker, and selects its release", PLAI
     });
   await drop(page, "laptop.json", machine(18, "/mine"));
   await shows(jobsOf(page, "cc1"), /\/mine\/clang.*aarch64/);
-  assert.equal(await menu(page, "Release").inputValue(), "clang 18");
+  await becomes(() => menu(page, "Release").inputValue(), "clang 18");
 
   await openTab(page, "Machine");
   const choosing = page.waitForEvent("filechooser");
@@ -98,5 +98,5 @@ pageTest("a machine file loads by drop or picker, and selects its release", PLAI
 
   await drop(page, "broken.json", '{"format": 1,\n "files": ]');
   await shows(messages(page), /broken\.json was not loaded: line 2/);
-  assert.equal(await menu(page, "Machine").inputValue(), "server.json");
+  await becomes(() => menu(page, "Machine").inputValue(), "server.json");
 });

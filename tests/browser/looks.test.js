@@ -58,6 +58,8 @@ for (const options of [{ colorScheme: "light" }, { colorScheme: "dark" }, { view
 }
 
 pageTest("no example scrolls sideways on a phone", { viewport: PHONE }, async (page) => {
+  await openTab(page, "Examples");
+  await page.locator(".sheet").waitFor();
   const examples = await page.locator(".examples .row").all();
   assert.ok(examples.length >= 8);
   for (const example of examples) {

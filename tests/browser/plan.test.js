@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import {
+  becomes,
   button,
   clipboard,
   commandBox,
@@ -25,7 +26,7 @@ pageTest("the page opens with ptxas and fatbinary in sight", { viewport }, async
     const box = await jobsOf(page, tool).last().boundingBox();
     assert.ok(box.y + box.height <= viewport.height, tool);
   }
-  assert.equal(await messages(page).textContent(), "");
+  await becomes(() => messages(page).textContent(), "");
 });
 
 pageTest("the DAG and the ptxas line follow a typed arch", {}, async (page) => {
@@ -34,14 +35,14 @@ pageTest("the DAG and the ptxas line follow a typed arch", {}, async (page) => {
   await page.keyboard.press("Backspace");
   await page.keyboard.type("6");
   await shows(jobsOf(page, "ptxas"), "--gpu-name sm_86");
-  assert.deepEqual((await laneNames(page)).sort(), ["CUDA", "host", "sm_86"]);
+  await becomes(() => laneNames(page), ["CUDA", "host", "sm_86"]);
   await shows(page.locator(".caption"), "a-sm_86.s");
 });
 
 pageTest("an open quote keeps the last plan and says what is wrong", ONE_ARCH, async (page) => {
   await commandBox(page).fill(`${ONE_ARCH.state.command} -DA="x`);
   await shows(messages(page), /quote.*never closed/);
-  assert.equal(await jobsOf(page, "ptxas").count(), 1);
+  await becomes(() => jobsOf(page, "ptxas").count(), 1);
 });
 
 pageTest("a node, its job and the flags behind it light up together", ONE_ARCH, async (page) => {
@@ -52,7 +53,7 @@ pageTest("a node, its job and the flags behind it light up together", ONE_ARCH, 
   await shows(page.locator(".node.lit"), "fatbinary");
   await button(page, "Actions").click();
   await button(page, "assembler, sm_80").click();
-  assert.deepEqual(await page.locator(".job.lit .head b").allTextContents(), ["ptxas"]);
+  await becomes(() => page.locator(".job.lit .head b").allTextContents(), ["ptxas"]);
   await shows(sidePanel(page), "Carried out by");
 });
 
@@ -60,8 +61,8 @@ pageTest("an argument leads to its flag, and the flag to all it made", ONE_ARCH,
   await jobsOf(page, "ptxas").getByRole("button", { name: "-O2" }).click();
   await shows(sidePanel(page), "You typed -O2");
   await sidePanel(page).getByRole("button", { name: "-O2" }).click();
-  const lit = await page.locator(".job.lit .head b").allTextContents();
-  assert.deepEqual(lit, ["cc1", "ptxas", "cc1"]);
+  const lit = () => page.locator(".job.lit .head b").allTextContents();
+  await becomes(lit, ["cc1", "ptxas", "cc1"]);
 });
 
 pageTest("copying a job gives all of it, with the routine arguments", ONE_ARCH, async (page) => {
@@ -71,7 +72,7 @@ pageTest("copying a job gives all of it, with the routine arguments", ONE_ARCH, 
   await job.getByRole("button", { name: /routine/ }).click();
   const shown = await job.locator(".program, .arg").allTextContents();
   assert.match(shown.join(" "), /-resource-dir/);
-  assert.equal(await clipboard(page), shown.join(" "));
+  await becomes(() => clipboard(page), shown.join(" "));
 });
 
 pageTest("the raw tabs show clang's three views", ONE_ARCH, async (page) => {
@@ -90,14 +91,14 @@ pageTest("the release and the machine change the plan", ONE_ARCH, async (page) =
   await menu(page, "Release").selectOption("clang 19");
   await shows(jobsOf(page, "fatbinary"), "compute_80");
   await commandBox(page).fill("clang++-21 -c a.cu");
-  assert.equal(await menu(page, "Release").inputValue(), "clang 21");
+  await becomes(() => menu(page, "Release").inputValue(), "clang 21");
   await menu(page, "Machine").selectOption("no-sdk");
   await shows(messages(page), "clang error: cannot find CUDA installation");
 });
 
 const RDC = { state: { command: "clang++ -fgpu-rdc a.cu --offload-arch=sm_80" } };
 pageTest("inner jobs unfold in the list and in the DAG", RDC, async (page) => {
-  assert.equal(await jobsOf(page, "nvlink").count(), 0);
+  await becomes(() => jobsOf(page, "nvlink").count(), 0);
   await page.getByRole("button", { name: /inner jobs, not part of -###/ }).click();
   await jobsOf(page, "nvlink").waitFor();
   await button(page, "Inner jobs").click();
@@ -107,9 +108,9 @@ pageTest("inner jobs unfold in the list and in the DAG", RDC, async (page) => {
 
 const LARGE = { state: { command: `clang++ -c ${TEN_FILES} --offload-arch=${EIGHT_ARCHES}` } };
 pageTest("like lanes fold, and the DAG zooms, pans and fits", LARGE, async (page) => {
-  assert.deepEqual((await laneNames(page)).sort(), ["8 arches", "CUDA", "host"]);
+  await becomes(() => laneNames(page), ["8 arches", "CUDA", "host"]);
   await button(page, "Fold alike").click();
-  assert.equal((await laneNames(page)).length, 10);
+  await becomes(() => page.locator(".lane-name").count(), 10);
   await button(page, "Fold alike").click();
   const dag = page.getByRole("group", { name: "DAG" });
   const overflow = () => dag.evaluate((it) => it.scrollWidth - it.clientWidth);
@@ -120,9 +121,9 @@ pageTest("like lanes fold, and the DAG zooms, pans and fits", LARGE, async (page
   await page.mouse.down();
   await page.mouse.move(x + 450, y + 8, { steps: 3 });
   await page.mouse.up();
-  assert.equal(await dag.evaluate((it) => it.scrollLeft), 150);
+  await becomes(() => dag.evaluate((it) => it.scrollLeft), 150);
   await button(page, "Fit").click();
-  assert.equal(await overflow(), 0);
+  await becomes(() => overflow(), 0);
 });
 
 pageTest("the DAG has a text equivalent", ONE_ARCH, async (page) => {
@@ -140,7 +141,7 @@ pageTest("the keyboard reaches nodes, arguments and tabs", ONE_ARCH, async (page
   await press("Tab", "Tab", "ArrowRight", " ");
   await shows(sidePanel(page), "Written by the rule");
   await press("Escape");
-  assert.equal(await page.locator(".lit").count(), 0);
+  await becomes(() => page.locator(".lit").count(), 0);
   await page.getByRole("tab", { name: "Plan" }).focus();
   await press("ArrowRight", "Enter");
   await shows(page.locator(".raw"), "InstalledDir");

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import {
+  becomes,
   ROOT,
   assertAccessible,
   clipboard,
@@ -33,7 +34,7 @@ pageTest("a shared link restores the whole state", START, async (page) => {
   const other = await page.context().newPage();
   await other.goto(shared);
   await shows(other.locator(".raw"), /host-cuda \(aarch64.*sm_75/s);
-  assert.equal(await menu(other, "Release").inputValue(), "clang 18");
+  await becomes(() => menu(other, "Release").inputValue(), "clang 18");
 });
 
 pageTest("Back and Forward step through changes", START, async (page) => {
@@ -52,7 +53,7 @@ pageTest("a reload right after typing loses nothing", START, async (page) => {
   await commandBox(page).press("End");
   await page.keyboard.type(' -DHALF="typed');
   await page.reload();
-  assert.equal(await commandBox(page).inputValue(), `${COMMAND} -DHALF="typed`);
+  await becomes(() => commandBox(page).inputValue(), `${COMMAND} -DHALF="typed`);
 });
 
 pageTest("every stored link opens", { url: null }, async (page) => {
@@ -60,8 +61,8 @@ pageTest("every stored link opens", { url: null }, async (page) => {
   for (const [, fragment, json] of lines.map((line) => line.match(/(\S+) (.*)/))) {
     await page.goto(`${site.url}#${fragment}`);
     await shows(page.locator(".layers pre"), JSON.parse(json).command);
-    assert.equal(await menu(page, "Release").inputValue(), `clang ${JSON.parse(json).release}`);
-    assert.equal(await page.locator(".notice.error").count(), 0);
+    await becomes(() => menu(page, "Release").inputValue(), `clang ${JSON.parse(json).release}`);
+    await becomes(() => page.locator(".notice.error").count(), 0);
   }
 });
 
@@ -96,7 +97,7 @@ pageTest("if the wasm does not load, the page says so and keeps the command", FA
   await page.goto(link(START.state));
   await shows(page.getByRole("alert"), "could not load");
   await page.waitForFunction(() => document.querySelector("textarea").value);
-  assert.equal(await kept(page).inputValue(), COMMAND);
+  await becomes(() => kept(page).inputValue(), COMMAND);
   await assertAccessible(page);
 });
 
@@ -106,5 +107,5 @@ pageTest("if the wasm panics, the page says so and keeps the command", { expectE
   await commandBox(page).fill("clang++ -fopenmp a.c --offload-arch=sm_70,sm_75,sm_80");
   await shows(page.getByRole("alert"), "has stopped");
   assert.match(await kept(page).inputValue(), /sm_70,sm_75,sm_80$/);
-  assert.equal(await messages(page).count(), 0);
+  await becomes(() => messages(page).count(), 0);
 });

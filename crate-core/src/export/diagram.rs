@@ -1,6 +1,6 @@
 //! A graph as the source of a Graphviz or Mermaid diagram, with one cluster for each lane.
 
-use super::graph::{Graph, Node};
+use super::graph::{Band, Graph, Node};
 use super::visible;
 use crate::prelude::*;
 use core::fmt::Write;
@@ -25,6 +25,10 @@ fn mermaid_string(text: &str) -> String {
     out + if text.is_empty() { " \"" } else { "\"" }
 }
 
+fn cluster_name(band: &Band) -> String {
+    band.names() + if band.inner { ", inner jobs" } else { "" }
+}
+
 impl Graph {
     /// The nodes of each band, with their numbers.
     fn members(&self) -> Vec<Vec<(usize, &Node)>> {
@@ -39,7 +43,7 @@ impl Graph {
              node [shape=box, fontname=monospace];\n  edge [fontname=monospace, fontsize=10];\n",
         );
         for (number, (band, members)) in self.bands.iter().zip(self.members()).enumerate() {
-            let name = dot_string(&band.names());
+            let name = dot_string(&cluster_name(band));
             let _ = writeln!(out, "  subgraph cluster_{number} {{\n    label={name};");
             for (id, node) in members {
                 let shape = if node.is_file() { ", shape=note" } else { "" };
@@ -60,7 +64,8 @@ impl Graph {
     pub fn to_mermaid(&self) -> String {
         let mut out = String::from("flowchart LR\n");
         for (number, (band, members)) in self.bands.iter().zip(self.members()).enumerate() {
-            let _ = writeln!(out, "  subgraph lane{number}[{}]", mermaid_string(&band.names()));
+            let _ =
+                writeln!(out, "  subgraph lane{number}[{}]", mermaid_string(&cluster_name(band)));
             for (id, node) in members {
                 let (open, close) = if node.is_file() { ("([", "])") } else { ("[", "]") };
                 let _ = writeln!(out, "    n{id}{open}{}{close}", mermaid_string(&node.title));

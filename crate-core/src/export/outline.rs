@@ -12,7 +12,7 @@ impl Graph {
         for node in &self.nodes {
             numbers.push(lines.len() + 1);
             if !node.is_file() {
-                let lane = self.bands[node.band].names();
+                let lane = self.bands[node.band].names() + if node.inner { ", inner" } else { "" };
                 let work = self.describe(node, &numbers);
                 let line = format!("{}. {} ({lane}){work}", lines.len() + 1, node.label());
                 lines.push(visible(&line).collect());

@@ -1,6 +1,6 @@
 //! A graph as an SVG file. It uses attributes alone, so it shows under any content policy.
 
-use super::graph::{Graph, NODE_HEIGHT};
+use super::graph::{Graph, INNER_HEADING, NODE_HEIGHT};
 use super::visible;
 use crate::prelude::*;
 use core::fmt::Write;
@@ -45,11 +45,14 @@ impl Graph {
             let size = format!(r#"width="{width}" height="{}""#, band.height);
             let _ = writeln!(out, r##"<rect y="{y}" {size} fill="{pale}" stroke="#fff"/>"##);
             let bold = format!(r#"fill="{strong}" font-weight="bold""#);
-            text(&mut out, (14, y + 23), &bold, &band.title());
-            text(&mut out, (14, y + 37), &small(), &band.subtitle());
+            text(&mut out, (14, y + 21), &bold, &band.title());
+            text(&mut out, (14, y + 35), &small(), &band.subtitle());
+        }
+        if let Some(y) = self.heading {
+            text(&mut out, (14, y), &small(), INNER_HEADING);
         }
         let _ = writeln!(out, r#"<g transform="translate({})">"#, self.margin);
-        for edge in &self.edges {
+        for edge in self.edges.iter().filter(|edge| !edge.path.is_empty()) {
             let line = format!(r#"fill="none" stroke="{FAINT}"{}"#, dashes(edge.starts));
             let _ = writeln!(out, r#"<path d="{}" {line}/>"#, edge.path);
         }

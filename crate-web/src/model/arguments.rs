@@ -7,8 +7,8 @@ use offplan_core::plan::{Group, Job};
 /// A job with no more words than this is shown whole.
 const SHORT_JOB: usize = 14;
 /// Whole arguments, and starts of arguments, that say what a job does and for which processor.
-const TELLING: [&str; 9] =
-    ["-triple", "-target-cpu", "-S", "-E", "-o", "-r", "-shared", "-c", "-cc1as"];
+const TELLING: [&str; 10] =
+    ["-triple", "-target-cpu", "-S", "-E", "-o", "-r", "-shared", "-c", "-cc1", "-cc1as"];
 const TELLING_STARTS: [&str; 13] = [
     "-emit-",
     "-fsyntax-only",

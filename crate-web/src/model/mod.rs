@@ -77,9 +77,9 @@ impl Msg {
         Msg::Field(name.into(), value.into())
     }
 
-    /// Opens one of the side panels.
+    /// Opens one of the side panels. On a phone it rises over the page as a sheet.
     pub fn side(id: &str) -> Msg {
-        Msg::field("side", id)
+        Msg::Batch(vec![Msg::field("side", id), Msg::field("sheet", "open")])
     }
 }
 
@@ -315,8 +315,9 @@ impl Model {
     }
 
     fn select(&mut self, selection: Selection, insist: bool) {
-        let side = self.field("side");
-        if selection != Selection::None && (insist || side.is_empty()) {
+        if selection != Selection::None && insist {
+            self.update(Msg::side("why"));
+        } else if selection != Selection::None && self.field("side").is_empty() {
             self.set_field("side", "why".into());
         }
         self.focus = self.focus.take().map(|focus| Focus::new(focus.plan, selection));

@@ -77,6 +77,11 @@ impl Playground {
         is_long
     }
 
+    /// Puts back what the command box held before a reload.
+    pub fn retype(&self, text: String) {
+        self.0.send_message(Some(Msg::Typed(text, 0)));
+    }
+
     pub fn alert(&self, message: String) {
         self.0.send_message(Some(Msg::Alert(Some(message))));
     }
@@ -89,7 +94,11 @@ impl Playground {
         let msg = match event.key().as_str() {
             "z" | "Z" if undoes && !event.shift_key() => Msg::Undo,
             "z" | "Z" | "y" if undoes => Msg::Redo,
-            "Escape" => Msg::Batch(vec![Msg::Select(Selection::None), Msg::field("menu", "")]),
+            "Escape" => Msg::Batch(vec![
+                Msg::Select(Selection::None),
+                Msg::field("menu", ""),
+                Msg::field("sheet", ""),
+            ]),
             _ => return false,
         };
         self.0.send_message(Some(msg));

@@ -3,7 +3,7 @@
 use super::{aria, element, icon_button, icons, text, toggle};
 use crate::dom::{self, ResizeObserver};
 use crate::model::focus::{Focus, Selection};
-use offplan_core::export::graph::{Band, Graph, NODE_HEIGHT, Node, View};
+use offplan_core::export::graph::{Band, Graph, INNER_HEADING, NODE_HEIGHT, Node, View};
 use std::rc::Rc;
 use wasm_bindgen::closure::Closure;
 use web_sys::Element;
@@ -12,7 +12,9 @@ use yew::prelude::*;
 /// Drawing more would freeze the page.
 const MAX_NODES: usize = 1500;
 /// Unless asked to fit, the picture scrolls rather than shrink below this many percent.
-const LEGIBLE: u32 = 78;
+const LEGIBLE: u32 = 68;
+/// Its size once it must scroll anyway.
+const SCROLLED: u32 = 85;
 /// A pointer that moved further than this is panning, not clicking.
 const CLICK_SLACK: i32 = 4;
 
@@ -147,8 +149,10 @@ impl Component for Dag {
                 text("p", "empty", "This is too large to draw. Fold it, or export it for Graphviz.")
             }
         };
+        let is_cut = !self.as_text
+            && (self.graph.margin + self.graph.width) * self.percent() / 100 > self.room;
         html! {
-            <div class="dag">
+            <div class={classes!("dag", is_cut.then_some("cut"))}>
                 {cx.props().on_view.as_ref().map(|on_view| self.toolbar(cx, on_view))}
                 <div class="viewport" ref={&self.viewport} role="group" aria-label={&cx.props().label}
                     tabindex={self.as_text.then_some("0")}
@@ -165,8 +169,8 @@ impl Dag {
         let fitted =
             (self.room * 100 / (self.graph.margin + self.graph.width).max(1)).clamp(5, 100);
         match self.zoom {
-            Zoom::Legible => fitted.max(LEGIBLE),
-            Zoom::Fit => fitted,
+            Zoom::Legible if fitted < LEGIBLE => SCROLLED,
+            Zoom::Legible | Zoom::Fit => fitted,
             Zoom::Percent(percent) => percent,
         }
     }
@@ -231,7 +235,7 @@ impl Dag {
             .iter()
             .map(|node| node.items.iter().any(|item| focus.lights(item)))
             .collect();
-        let edges = graph.edges.iter().map(|edge| {
+        let edges = graph.edges.iter().filter(|edge| !edge.path.is_empty()).map(|edge| {
             let lit = (lit[edge.from] || lit[edge.to]).then_some("lit");
             html! { <path class={classes!("edge", edge.starts.then_some("starts"), lit)} d={edge.path.clone()} /> }
         });
@@ -243,9 +247,11 @@ impl Dag {
             .map(|(at, node)| self.node(cx, at, node, lit[at], at == stop));
         let stripes = graph.bands.iter().map(|band| stripe(band, width));
         let names = graph.bands.iter().map(|band| band_name(band, graph.margin));
+        let heading =
+            graph.heading.map(|y| svg_text("caption", 14, y as i32, INNER_HEADING.into()));
         html! {
             <div class="picture" data-rove="" onkeydown={dom::rove}>
-                {svg("names", graph.margin, names.collect())}
+                {svg("names", graph.margin, names.chain(heading).collect())}
                 {svg("flow", width, stripes.chain(edges).chain(nodes).collect())}
             </div>
         }
@@ -287,8 +293,8 @@ fn band_name(band: &Band, width: u32) -> Html {
     html! {
         <g class={band.tone()}>
             {stripe(band, width)}
-            {svg_text("lane-name", 14, band.y as i32 + 23, band.title())}
-            {svg_text("caption", 14, band.y as i32 + 37, band.subtitle())}
+            {svg_text("lane-name", 14, band.y as i32 + 21, band.title())}
+            {svg_text("caption", 14, band.y as i32 + 35, band.subtitle())}
         </g>
     }
 }

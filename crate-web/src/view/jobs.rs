@@ -6,7 +6,7 @@ use crate::model::arguments::{command_line, telling};
 use crate::model::focus::{Focus, JobPlace, Selection, job_at};
 use offplan_core::export::graph::Item;
 use offplan_core::paste::join;
-use offplan_core::plan::Job;
+use offplan_core::plan::{Job, Severity};
 use yew::prelude::*;
 
 /// How many jobs are drawn at first, and added by "Show more".
@@ -98,10 +98,14 @@ impl Component for Jobs {
             }
             None => focus.plan.jobs.iter().enumerate().map(|(at, job)| (vec![at], job)).collect(),
         };
+        let fails = focus.plan.diagnostics.iter().any(|said| said.severity >= Severity::Error);
         let shown = jobs.len().min((self.more_pages + 1) * PAGE);
         let rows = jobs[..shown].iter().map(|(place, job)| self.job(cx, place, job));
         html! {
             <div class="jobs" ref={&self.list}>
+                if fails && !jobs.is_empty() {
+                    {text("p", "inner-note", "After an error clang runs nothing. It had planned these jobs.")}
+                }
                 <ol aria-label="Jobs" onkeydown={dom::rove}>{Html::from_iter(rows)}</ol>
                 if shown < jobs.len() {
                     <button class="more" onclick={cx.link().callback(|_| Msg::More)}>

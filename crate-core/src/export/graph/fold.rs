@@ -118,7 +118,11 @@ fn classes(graph: &Graph) -> Vec<usize> {
     for node in &graph.nodes {
         let inputs = node.inputs.iter().map(|link| classes[link.from]).collect();
         let on_gpu = graph.bands[node.band].lanes[0].arch.is_some();
-        classes.push(numbering.of(&node.shape, inputs, usize::from(on_gpu)));
+        classes.push(numbering.of(
+            &node.shape,
+            inputs,
+            usize::from(on_gpu) + 2 * usize::from(node.inner),
+        ));
     }
     classes
 }

@@ -9,6 +9,7 @@ use crate::plan::{Lane, OffloadKind};
 use crate::prelude::*;
 
 pub const NODE_HEIGHT: u32 = 30;
+pub const INNER_HEADING: &str = "Inside the wrapper, and not part of -###";
 
 /// What to draw.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -44,6 +45,8 @@ pub struct Graph {
     pub margin: u32,
     pub width: u32,
     pub height: u32,
+    /// The baseline of [`INNER_HEADING`], if there are inner jobs.
+    pub heading: Option<u32>,
     /// Whether some lanes or inputs are alike enough to fold.
     pub foldable: bool,
 }
@@ -83,7 +86,7 @@ pub struct Edge {
     pub to: usize,
     /// Whether one job starts the other, rather than feeding it.
     pub starts: bool,
-    /// SVG path data, with the arrow's head.
+    /// SVG path data, with the arrow's head. Empty between a job and its inner jobs' lanes.
     pub path: String,
 }
 
@@ -91,6 +94,8 @@ pub struct Edge {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Band {
     pub lanes: Vec<Lane>,
+    /// Whether it holds inner jobs. Those have lanes of their own, under [`INNER_HEADING`].
+    pub inner: bool,
     pub y: u32,
     pub height: u32,
 }

@@ -4,9 +4,10 @@ use super::{Edge, Graph, NODE_HEIGHT, Node, shorten};
 use crate::prelude::*;
 use core::fmt::Write;
 
-const ROW: u32 = 46;
+const ROW: u32 = 42;
 /// The stretch before each column in which edges change rows.
 const BEND: u32 = 28;
+const HEADING: u32 = 26;
 const PADDING: u32 = 14;
 /// Rows are reused only among a lane's first few, which keeps the search short.
 const REUSED_ROWS: usize = 8;
@@ -18,7 +19,7 @@ fn text_width(text: &str, font_size: u32) -> u32 {
 }
 
 pub(super) fn place(graph: &mut Graph) {
-    let columns = place_columns(graph);
+    let columns = [false, true].map(|inner| place_columns(graph, inner));
     let followers = place_rows(graph);
     let mut edges: Vec<Edge> = Vec::new();
     let mut last_reader = vec![usize::MAX; graph.nodes.len()];
@@ -28,7 +29,10 @@ pub(super) fn place(graph: &mut Graph) {
                 let source = &graph.nodes[link.from];
                 let blocked = followers[link.from]
                     .is_some_and(|next| next != to && graph.nodes[next].column < target.column);
-                let path = route(source, target, &columns, blocked);
+                let columns = &columns[usize::from(target.inner)];
+                let is_drawn = source.inner == target.inner;
+                let path =
+                    if is_drawn { route(source, target, columns, blocked) } else { "".into() };
                 edges.push(Edge { from: link.from, to, starts: link.file.is_none(), path });
             }
         }
@@ -40,23 +44,25 @@ pub(super) fn place(graph: &mut Graph) {
     graph.margin = widths.max().unwrap_or(0) + 2 * PADDING;
 }
 
-/// Sets `x` and `width`, and gives the `x` of each column.
-fn place_columns(graph: &mut Graph) -> Vec<u32> {
-    let count = graph.nodes.iter().map(|node| node.column + 1).max().unwrap_or(0);
-    let mut widths = vec![0; count];
-    for node in &mut graph.nodes {
+/// Sets `x` and `width` of the inner nodes or of the others, and gives the `x` of their columns.
+fn place_columns(graph: &mut Graph, inner: bool) -> Vec<u32> {
+    let mut widths = Vec::new();
+    for node in graph.nodes.iter_mut().filter(|node| node.inner == inner) {
         node.caption = shorten(&node.caption);
         node.width = text_width(&node.label(), 12).max(24) + 20;
-        let caption = if node.caption.is_empty() { 0 } else { text_width(&node.caption, 10) };
-        widths[node.column] =
-            widths[node.column].max(node.width + caption + 2 * u32::from(caption > 0));
+        let caption = if node.caption.is_empty() { 0 } else { text_width(&node.caption, 10) + 2 };
+        widths.resize(widths.len().max(node.column + 1), 0);
+        widths[node.column] = widths[node.column].max(node.width + caption);
     }
-    let mut starts = vec![PADDING];
+    let (mut starts, mut end) = (vec![PADDING], PADDING);
     for width in widths {
-        starts.push(starts[starts.len() - 1] + width + BEND);
+        end += width + BEND;
+        starts.push(end);
     }
-    graph.nodes.iter_mut().for_each(|node| node.x = starts[node.column]);
-    graph.width = starts[count].saturating_sub(BEND) + PADDING;
+    for node in graph.nodes.iter_mut().filter(|node| node.inner == inner) {
+        node.x = starts[node.column];
+    }
+    graph.width = graph.width.max(end.saturating_sub(BEND) + PADDING);
     starts
 }
 
@@ -88,20 +94,29 @@ fn place_rows(graph: &mut Graph) -> Vec<Option<usize>> {
             }
         }
     }
-    // The merging lanes lie between the host and the arches, so that edges only climb.
-    let mut y = 0;
-    for tones in [&["host"][..], &["merge"], &["nvidia", "amd"]] {
-        let bands = graph.bands.iter_mut().zip(&row_ends);
-        for (band, ends) in bands.filter(|(band, _)| tones.contains(&band.tone())) {
-            (band.y, band.height) = (y, ends.len() as u32 * ROW + 4);
-            y += band.height;
-        }
-    }
-    graph.height = y;
+    stack_bands(graph, &row_ends);
     for (node, row) in graph.nodes.iter_mut().zip(row_of) {
         node.y = graph.bands[node.band].y + 2 + row as u32 * ROW + ROW / 2;
     }
     next
+}
+
+/// The merging lanes lie between the host and the arches, so that edges mostly climb.
+fn stack_bands(graph: &mut Graph, rows: &[Vec<usize>]) {
+    for inner in [false, true] {
+        if inner && graph.bands.iter().any(|band| band.inner) {
+            graph.height += HEADING;
+            graph.heading = Some(graph.height - 9);
+        }
+        for tones in [&["host"][..], &["merge"], &["nvidia", "amd"]] {
+            for (band, rows) in graph.bands.iter_mut().zip(rows) {
+                if band.inner == inner && tones.contains(&band.tone()) {
+                    (band.y, band.height) = (graph.height, rows.len() as u32 * ROW + 4);
+                    graph.height += band.height;
+                }
+            }
+        }
+    }
 }
 
 /// Runs along the source's row, or beside it if a node is in the way, and bends at the last moment.
@@ -114,7 +129,7 @@ fn route(source: &Node, target: &Node, columns: &[u32], blocked: bool) -> String
         y = to;
     };
     if blocked {
-        let beside = NODE_HEIGHT / 2 + 6;
+        let beside = NODE_HEIGHT / 2 + 5;
         let gutter = if target.y < source.y { source.y - beside } else { source.y + beside };
         bend(columns[source.column + 1], gutter);
     }
