@@ -192,6 +192,9 @@ impl<'a> Walk<'a> {
         let translated =
             self.toolchains.translate(cx, request.toolchain, request.arch, action.device);
         let own = cx.with(translated.as_deref().unwrap_or(cx.options));
+        if request.toolchain.triple.is_amdgcn() && cx.has(Change::AmdgpuTripleFollowsCpu) {
+            own.claim("-mcpu=");
+        }
         let file = |path| File {
             path,
             option: None,

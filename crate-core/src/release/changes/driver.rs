@@ -68,7 +68,7 @@ changes! {
     ConfigKeepsAliases: [20..] "With a config file, options keep the spelling that was typed.";
     DriverReadsLanguageStandard: [17..] "-std and -fmodules count as used even where nothing is compiled.";
     CompileFlagsExcusedOnlyInPureLinks: [20..] "Unused compile flags are excused only if every input is an object, not just the last.";
-    TargetOptionErrorsAlways: [20..] "An option for another target is an error even after other errors or with -Qunused-arguments.";
+    TargetOptionErrorsAlways: [21..] "An option for another target is an error even after other errors or with -Qunused-arguments.";
     TargetOptionsNeedAnInput: [18..] "An option for another target is no error in a command without inputs.";
     ByteOrderNeedsAVariant: [17..] "-mbig-endian counts as used only if the target has a big-endian variant.";
     UnsupportedOptionsGetSuggestions: [14..17] "The error about an unsupported option suggests a similar one.";
@@ -85,4 +85,6 @@ changes! {
     SpirvBesideAmdgpuStaysIr: [21..] "amdgcnspirv beside AMDGPU arches stays bitcode until its link, as it does alone.";
     OpenClIsNoEnvironment: [23..] "A triple that ends in -opencl is refused.";
     TripleClaimsArchAndAbi: [14..14] "-march and -mabi count as used on every target, even where nothing is compiled.";
+    AmdgpuTripleFollowsCpu: [21..] "Each AMDGPU job consults -mcpu for its triple, which counts as using it.";
+    ToolchainReadsExceptions: [19..] "-fexceptions and -fno-exceptions count as used even where nothing is compiled.";
 }

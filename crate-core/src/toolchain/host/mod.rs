@@ -32,6 +32,9 @@ pub(crate) struct System {
 pub(super) fn set_up(cx: Cx, toolchain: &mut Toolchain) {
     // Every toolchain reads these at once, so they are never reported as unused.
     cx.claim(["-frtti", "-fno-rtti", "-mkernel", "-fapple-kext"]);
+    if cx.has(Change::ToolchainReadsExceptions) {
+        cx.claim(["-fexceptions", "-fno-exceptions"]);
+    }
     toolchain.paths = toolchain.own_paths(cx);
     if toolchain.family != Family::Linux {
         return;
