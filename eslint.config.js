@@ -7,5 +7,5 @@ export default [
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["www/**"], languageOptions: { globals: globals.browser } },
   // Browser tests run in Node and hand functions to the page.
-  { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["tests/**", "examples/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

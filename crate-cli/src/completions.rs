@@ -48,12 +48,14 @@ fn first_words() -> String {
 }
 
 /// The flags whose values are known.
-fn values() -> [(&'static str, String); 3] {
-    let releases: Vec<String> = Release::all().map(|release| release.to_string()).collect();
-    let machines: Vec<&str> = Machine::builtins().iter().map(|builtin| builtin.name).collect();
+fn values() -> [(&'static str, String); 5] {
+    let releases = Vec::from_iter(Release::all().map(|release| release.to_string())).join(" ");
+    let machines = Vec::from_iter(Machine::builtins().iter().map(|builtin| builtin.name)).join(" ");
     [
-        ("--clang", releases.join(" ")),
-        ("--machine", machines.join(" ")),
+        ("--clang", releases.clone()),
+        ("--to-clang", releases),
+        ("--machine", machines.clone()),
+        ("--to-machine", machines),
         ("--format", FORMATS.into()),
     ]
 }

@@ -1,6 +1,7 @@
 //! One test program, so that it is linked once. It runs natively and under wasm-bindgen-test.
 
 mod changes;
+mod check_files;
 mod inner_jobs;
 mod properties;
 mod recorded;

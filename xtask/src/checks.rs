@@ -1,7 +1,7 @@
 //! `cargo xtask test`: every check that CI runs.
 
 use crate::tools::{self, WASM};
-use crate::{shell, site};
+use crate::{manual, shell, site, types};
 use anyhow::{Result, bail, ensure};
 use std::fs;
 use std::process::Command;
@@ -9,8 +9,8 @@ use std::time::Instant;
 
 /// The crates that are built for the browser.
 const WASM_PACKAGES: [&str; 3] = ["offplan-core", "offplan-web", "offplan-tests"];
-/// The crate whose tests run under wasm-bindgen-test as well as natively.
-const WASM_TESTS: &str = "offplan-tests";
+/// The crates whose tests run under wasm-bindgen-test as well as natively.
+const WASM_TESTS: [&str; 2] = ["offplan-tests", "offplan-regression-example"];
 
 type Step = (&'static str, fn() -> Result<()>);
 
@@ -19,7 +19,7 @@ const STEPS: [Step; 10] = [
     ("fmt", rustfmt),
     ("clippy", clippy),
     ("eslint", || node_tool("eslint/bin/eslint.js", &["--max-warnings=0"])),
-    ("tsc", || node_tool("typescript/bin/tsc", &[])),
+    ("tsc", || types::write().and_then(|()| node_tool("typescript/bin/tsc", &[]))),
     ("native", || cargo(&["test", "--workspace", "--locked", "--no-fail-fast"])),
     ("wasm-node", || shell::run(&mut wasm_tests()?)),
     ("wasm-chromium", wasm_in_chromium),
@@ -87,7 +87,8 @@ fn wasm_tests() -> Result<Command> {
     tools::wasm_target()?;
     let runner = tools::wasm_bindgen()?.with_file_name("wasm-bindgen-test-runner");
     let mut cargo = shell::command("cargo");
-    cargo.args(["test", "--locked", "--tests", "--target", WASM, "--package", WASM_TESTS]);
+    cargo.args(["test", "--locked", "--tests", "--target", WASM]);
+    cargo.args(WASM_TESTS.map(|name| ["--package", name]).as_flattened());
     cargo.env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER", runner);
     cargo.env("WASM_BINDGEN_TEST_TIMEOUT", "900");
     Ok(cargo)
@@ -124,5 +125,7 @@ fn browser_tests() -> Result<()> {
     files.sort();
     let mut node = shell::command("node");
     node.args(["--test", "--test-reporter=spec", "--test-concurrency=1"]).args(files);
+    node.arg("examples/regression/tests/plans.test.js");
+    node.env("PATH", manual::path_with_doc_tools()?);
     shell::run(node.env("CHROMIUM", tools::browser()?.chromium))
 }

@@ -2,12 +2,15 @@
 
 mod checks;
 mod conda;
+mod manual;
 mod options;
+mod package;
 #[cfg(feature = "reference")]
 mod reference;
 mod shell;
 mod site;
 mod tools;
+mod types;
 
 use anyhow::{Result, bail};
 use std::process::ExitCode;
@@ -16,7 +19,9 @@ const USAGE: &str = "\
 usage: cargo xtask TASK
 
   serve [TRUNK FLAGS]   serve the page, and rebuild it when a file changes
-  dist                  write the static site to dist/
+  dist                  write the static site and the manual to dist/
+  package               write the npm package to target/npm/
+  installs [WAY...]     install the crates and the package outside the checkout, and try them
   test [STEP...]        run every check, or the named ones
   docs                  regenerate docs/releases.md from the table of changes
 
@@ -45,6 +50,8 @@ fn run() -> Result<()> {
     match (task, args) {
         ("serve", _) => site::serve(args),
         ("dist", []) => site::dist(),
+        ("package", []) => package::npm().map(drop),
+        ("installs", _) => package::installs(args),
         ("test", _) => checks::run(args),
         ("options", []) => options::regenerate(),
         ("help" | "--help" | "-h", _) => {

@@ -1,6 +1,6 @@
 //! `cargo xtask serve` and `dist`, and the limit on what the page loads.
 
-use crate::{shell, tools};
+use crate::{manual, package, shell, tools, types};
 use anyhow::{Result, ensure};
 use std::process::Command;
 use std::{env, fs};
@@ -13,10 +13,7 @@ const LOADED_KINDS: [&str; 6] = ["html", "js", "css", "wasm", "svg", "json"];
 fn trunk() -> Result<Command> {
     tools::wasm_target()?;
     let mut trunk = shell::command(tools::trunk()?);
-    let helpers = [tools::wasm_bindgen()?, tools::wasm_opt()?];
-    let ours = helpers.iter().filter_map(|tool| Some(tool.parent()?.to_owned()));
-    let inherited = env::var_os("PATH").unwrap_or_default();
-    trunk.env("PATH", env::join_paths(ours.chain(env::split_paths(&inherited)))?);
+    trunk.env("PATH", manual::path_with(&[tools::wasm_bindgen()?, tools::wasm_opt()?])?);
     trunk.env("TRUNK_SKIP_VERSION_CHECK", "true");
     // Trunk reads this common variable as a flag of its own, and refuses the common value 1.
     if env::var_os("NO_COLOR").is_some() {
@@ -30,7 +27,10 @@ pub fn serve(trunk_args: &[String]) -> Result<()> {
 }
 
 pub fn dist() -> Result<()> {
+    types::write()?;
     shell::run(trunk()?.args(["build", "--release"]))?;
+    package::declarations()?;
+    manual::build()?;
     eprintln!("the site is in {}", shell::root().join("dist").display());
     Ok(())
 }

@@ -9,6 +9,7 @@ use std::{env, fs};
 
 pub const WASM: &str = "wasm32-unknown-unknown";
 const TRUNK: &str = "0.21.14";
+const MDBOOK: &str = "0.5.2";
 const BINARYEN: &str = "121";
 
 /// Adds the standard library for wasm32 to the toolchain.
@@ -34,6 +35,13 @@ pub fn trunk() -> Result<PathBuf> {
     find("trunk", &name, |version| version.contains(" 0.21."))
         .or_else(|| prebuilt("trunk", &name, &format!("trunk={TRUNK}")))
         .map_or_else(|| compile("trunk", &name, &format!("trunk@{TRUNK}")), Ok)
+}
+
+pub fn mdbook() -> Result<PathBuf> {
+    let name = format!("mdbook-{MDBOOK}");
+    find("mdbook", &name, |version| version.contains("v0.5."))
+        .or_else(|| prebuilt("mdbook", &name, &format!("mdbook={MDBOOK}")))
+        .map_or_else(|| compile("mdbook", &name, &format!("mdbook@{MDBOOK}")), Ok)
 }
 
 /// The CLI must be of exactly the version of the crate. Its test runner lies beside it.

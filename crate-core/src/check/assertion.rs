@@ -2,6 +2,7 @@
 
 use super::messages;
 use super::stored::{lane_name, title};
+use crate::explain::{Code, outputs};
 use crate::plan::{Job, Severity};
 use crate::prelude::*;
 use crate::text::{excerpt, is_invisible};
@@ -14,11 +15,16 @@ const FORMS: &str = "`TOOL [for ARCH] gets WORDS`, `… lacks WORDS`, `… runs 
 const TOOLS: &str = "ar as bundler cc1 cc1as clang fatbinary ld linker-wrapper llc lld llvm-link \
     llvm-mc llvm-spirv nvlink nvlink-wrapper objcopy offload-wrapper opt packager ptxas";
 
+const KINDS: [(&str, Code); 4] =
+    [("native", Code::Native), ("ptx", Code::Ptx), ("spirv", Code::Spirv), ("ir", Code::Ir)];
+
 pub(super) enum Assertion {
     /// Whether the jobs must have the words in a row, or must not.
     Words(Jobs, bool, Vec<String>),
     /// How often; at least once if no count is given.
     Runs(Jobs, Option<usize>),
+    /// Whether an output must hold an image for the arch, or must not; of any kind if none is given.
+    Image(bool, Option<Code>, String),
     Warns(String),
     Fails(String),
     Quiet,
@@ -49,6 +55,14 @@ impl Assertion {
         };
         let jobs = Jobs { tool: first.clone(), lane };
         Ok(match (first.as_str(), rest) {
+            (verb @ ("embeds" | "omits"), [arch]) => {
+                Assertion::Image(verb == "embeds", None, arch.to_string())
+            }
+            (verb @ ("embeds" | "omits"), [kind, "for", arch]) => {
+                let kind = KINDS.iter().find(|row| row.0.eq_ignore_ascii_case(kind));
+                let kind = kind.ok_or("the kinds of image are native, ptx, spirv and ir")?;
+                Assertion::Image(verb == "embeds", Some(kind.1), arch.to_string())
+            }
             ("quiet", []) => Assertion::Quiet,
             ("unmodelled" | "unmodeled", []) => Assertion::Unmodelled,
             (_, [verb @ ("gets" | "lacks"), words @ ..]) if !words.is_empty() => {
@@ -81,6 +95,7 @@ impl Assertion {
                 }
                 _ => Ok(()),
             },
+            Assertion::Image(wanted, code, arch) => check_image(plan, *wanted, *code, arch),
             Assertion::Warns(text) => check_said(plan, Severity::Warning, "warning", text),
             Assertion::Fails(text) => check_said(plan, Severity::Error, "error", text),
             Assertion::Quiet => {
@@ -211,6 +226,29 @@ fn matches(word: &str, pattern: &str) -> bool {
     let inside = word.strip_prefix(start).and_then(|word| word.strip_suffix(end));
     let after = |rest, part| str::split_once(rest, part).map(|pair| pair.1);
     inside.and_then(|inside| middle.split('*').try_fold(inside, after)).is_some()
+}
+
+fn check_image(plan: &Plan, wanted: bool, code: Option<Code>, arch: &str) -> Result<(), String> {
+    let outputs = outputs(plan);
+    let images = || outputs.iter().flat_map(|output| &output.images);
+    let found =
+        images().find(|it| is_arch(&it.arch, arch) && code.is_none_or(|code| code == it.code));
+    if let Some(image) = found {
+        return if wanted { Ok(()) } else { Err(format!("the output holds {}", image.describe())) };
+    }
+    check_arch(arch)?;
+    if let Some(input) = outputs.iter().flat_map(|output| &output.unknown_inputs).next() {
+        return Err(format!("this command does not make {input}, so its images are not known"));
+    }
+    if !wanted && !outputs.is_empty() {
+        return Ok(());
+    }
+    let held: Vec<String> = images().map(|image| image.describe()).collect();
+    Err(format!(
+        "no output holds {} for {arch}; the images are: {}",
+        code.map_or("an image", Code::name),
+        list(&held)
+    ))
 }
 
 fn check_said(plan: &Plan, severity: Severity, noun: &str, text: &str) -> Result<(), String> {

@@ -2,20 +2,11 @@
 
 use super::parse::{self, Case, SHOWN};
 use super::{CheckError, ReadFile, Run, markdown};
-use crate::export::{self, escape};
+use crate::export::{self, element};
 use crate::prelude::*;
 use crate::scenario::Scenario;
 use crate::{Machine, Release};
 use core::ops::Range;
-
-/// The element with the attributes that are not empty, around a fallback that is HTML already.
-pub fn element(attributes: &[(&str, &str)], fallback: &str) -> String {
-    let mut out = String::from("<offload-plan");
-    for (name, value) in attributes.iter().filter(|row| !row.1.is_empty()) {
-        out += &format!(" {name}=\"{}\"", escape(value));
-    }
-    out + ">" + fallback + "</offload-plan>"
-}
 
 /// One element for each command in the text of a block, with the static plan as its fallback.
 pub fn embed(text: &str, read: ReadFile) -> Result<String, CheckError> {
@@ -55,7 +46,6 @@ fn elements(lines: &[&str], range: Range<usize>, read: ReadFile) -> Result<Strin
         }
         let attributes = attributes(&run, case, &scenario, planned.plan.release)
             .map_err(|message| CheckError::at(case.line, message))?;
-        let attributes: Vec<_> = attributes.iter().map(|row| (row.0, &*row.1)).collect();
         out += &element(&attributes, &export::html(&planned.plan));
         out.push('\n');
     }

@@ -17,7 +17,7 @@ mod parse;
 mod stored;
 
 #[doc(hidden)]
-pub use embed::{element, embed, embed_markdown};
+pub use embed::{embed, embed_markdown};
 
 use crate::paste::Planned;
 use crate::plan::Severity;

@@ -7,7 +7,7 @@ use crate::prelude::*;
 use crate::{Plan, paste};
 
 /// Text for an element or a quoted attribute, on one line of source.
-pub(crate) fn escape(text: &str) -> String {
+pub fn escape(text: &str) -> String {
     let mut out = String::new();
     for c in text.chars() {
         match c {
@@ -22,6 +22,15 @@ pub(crate) fn escape(text: &str) -> String {
         }
     }
     out
+}
+
+/// `<offload-plan>` with the attributes that are not empty, around a fallback that is HTML already.
+pub fn element(attributes: &[(&str, String)], fallback: &str) -> String {
+    let mut out = String::from("<offload-plan");
+    for (name, value) in attributes.iter().filter(|row| !row.1.is_empty()) {
+        out += &format!(" {name}=\"{}\"", escape(value));
+    }
+    out + ">" + fallback + "</offload-plan>"
 }
 
 pub(super) fn write(plan: &Plan) -> String {

@@ -21,7 +21,8 @@ mod svg;
 use crate::Plan;
 use crate::prelude::*;
 use graph::{Graph, View};
-pub(crate) use html::escape;
+#[doc(hidden)]
+pub use html::{element, escape};
 
 /// The jobs in their lanes, as an SVG file. Lanes that are alike are folded into one.
 pub fn svg(plan: &Plan) -> String {

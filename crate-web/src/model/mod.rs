@@ -184,6 +184,14 @@ impl Model {
         self.fresh().map(alone).unwrap_or_default().into()
     }
 
+    /// The text, or of several commands the picked one alone.
+    pub fn picked_text(&self) -> String {
+        match self.fresh().filter(|_| self.listing.rows.len() > 1) {
+            Some(Current { command, .. }) => rewrite::alone(command, &command.words),
+            None => self.state.text.trim().into(),
+        }
+    }
+
     pub fn update(&mut self, msg: Msg) {
         let mut next = self.state.clone();
         match msg {

@@ -1,6 +1,7 @@
 //! The top bar: the name, and what takes a plan elsewhere.
 
 use super::Page;
+use crate::embed;
 use crate::model::{Msg, link};
 use crate::view::{CopyButton, aria, element, icon_button, icons, text};
 use offplan_core::Plan;
@@ -79,5 +80,19 @@ fn exports(page: &Page) -> Html {
             </li>
         }
     };
-    EXPORTS.iter().map(row).collect()
+    EXPORTS.iter().map(row).chain(embeds(page)).collect()
+}
+
+fn embeds(page: &Page) -> [Html; 2] {
+    let address = page.host.address("");
+    let path = address.split('?').next().unwrap_or_default();
+    let site = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
+    let codes = [
+        ("Copy embed code", embed::element_code(page.model, site)),
+        ("Copy iframe code", embed::iframe_code(page.model, site)),
+    ];
+    codes.map(|(caption, code)| {
+        let text = Callback::from(move |()| Some(code.clone()));
+        element("li", "embed", html! { <CopyButton label={caption} {caption} {text} /> })
+    })
 }

@@ -1,0 +1,33 @@
+"""A Sphinx directive, `offplan`, that turns its content into a live plan."""
+
+import subprocess
+from pathlib import Path
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.util.docutils import SphinxDirective
+
+
+class Offplan(SphinxDirective):
+    has_content = True
+
+    def run(self):
+        text = "\n".join(self.content)
+        result = subprocess.run(
+            ["offplan", "embed"],
+            input=text,
+            cwd=Path(self.env.doc2path(self.env.docname)).parent,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        if result.returncode != 0:
+            raise self.error(result.stderr.strip())
+        # A PDF or a manual page shows the command as text.
+        elsewhere = addnodes.only(expr="not html")
+        elsewhere += nodes.literal_block(text, text, language="text")
+        return [nodes.raw("", result.stdout, format="html"), elsewhere]
+
+
+def setup(app):
+    app.add_directive("offplan", Offplan)
+    return {"parallel_read_safe": True}

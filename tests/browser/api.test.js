@@ -1,0 +1,114 @@
+// The JavaScript API as the npm package gives it, in Node and in Chromium, beside the CLI.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { test } from "node:test";
+import { check, compare, machines, plan, planBuild, releases, render } from "offplan";
+import { ROOT, pageTest, site } from "./harness.js";
+
+const CUDA = "clang++ -O2 -c a.cu --offload-arch=sm_80";
+const COMMANDS = [
+  CUDA,
+  "clang++ -fgpu-rdc a.hip b.hip --offload-arch=gfx90a:xnack+",
+  "clang -fopenmp --offload-arch=native a.c",
+  "clang++ a.cu --offload-arch=sm_1 -fno-such-flag",
+  "hipcc -c a.cpp",
+];
+
+const cli = (line) => spawnSync("offplan", line.split(" "), { encoding: "utf8" });
+const cliPlan = (options, command) => JSON.parse(cli(`${options} --format json -- ${command}`).stdout);
+
+test("a plan is the CLI's JSON, on every release and machine", async () => {
+  for (const clang of await releases()) {
+    for (const command of COMMANDS) {
+      assert.deepEqual(await plan(command, { clang }), cliPlan(`--clang ${clang}`, command));
+    }
+  }
+  for (const machine of await machines()) {
+    assert.deepEqual(await plan(CUDA.split(" "), { machine }), cliPlan(`--machine ${machine}`, CUDA));
+  }
+  assert.equal((await plan("clang++-19 -c a.cu")).release, 19);
+});
+
+pageTest("a browser gets the same plan", { url: `${site.url}icon.svg` }, async (page) => {
+  const inPage = async (command) => (await import("./lib/index.js")).plan(command, { clang: 19 });
+  assert.deepEqual(await page.evaluate(inPage, CUDA), await plan(CUDA, { clang: 19 }));
+});
+
+test("a machine and files can be given", async () => {
+  const machine = { format: 1, release: 18, target: "aarch64-unknown-linux-gnu", files: { "/a.c": "" } };
+  const { release, jobs } = await plan("clang @/x.rsp", { machine, files: { "/x.rsp": "-c /a.c" } });
+  assert.deepEqual([release, jobs.length, jobs[0].lane.triple], [18, 1, machine.target]);
+});
+
+test("the text views are the CLI's", async () => {
+  for (const format of ["summary", "html", "svg", "dot", "mermaid", "shell"]) {
+    assert.equal(await render(CUDA, format), cli(`--format ${format} -- ${CUDA}`).stdout);
+  }
+  const flags = { commands: "-###", phases: "-ccc-print-phases", bindings: "-ccc-print-bindings" };
+  for (const [format, flag] of Object.entries(flags)) {
+    assert.equal(await render(CUDA, format), cli(`-- ${CUDA} ${flag}`).stderr);
+  }
+});
+
+test("a build's link sees its objects, and two releases compare", async () => {
+  const flags = "-fopenmp --offload-arch=sm_80";
+  const [, link] = await planBuild(`clang ${flags} -c a.c\nclang ${flags} a.o`, { clang: 19 });
+  assert.match(JSON.stringify(link.jobs[0].inner), /ptxas/);
+  const { findings, text } = await compare({ command: CUDA, clang: 19 }, { clang: 20 });
+  assert.ok(findings.some(({ topic }) => topic === "images"));
+  assert.match(text, /PTX is no longer embedded/);
+});
+
+test("a check reports and updates", async () => {
+  const report = await check(`clang: 22\n$ ${CUDA}\njobs:\n`);
+  assert.deepEqual([report.passed, report.failures[0].line], [false, 3]);
+  assert.match(report.text, /\+ ptxas for sm_80/);
+  assert.ok((await check(report.updated)).passed);
+  assert.equal((await check(`\`\`\`offplan\n$ ${CUDA}\n\`\`\``, { markdown: true })).commands, 1);
+});
+
+test("a bad argument throws an Error that names the cause", async () => {
+  for (const [call, message] of [
+    [() => plan(), /command must be a string or an array/],
+    [() => plan(["clang", 3]), /command must be/],
+    [() => plan(""), /command/],
+    [() => plan([]), /command/],
+    [() => plan("clang 'a.c"), /quote ' is never closed/],
+    [() => plan(`${CUDA}\n${CUDA}`), /2 commands; planBuild/],
+    [() => plan(CUDA, 19), /options must be an object/],
+    [() => plan(CUDA, { release: 19 }), /no option 'release'; the options are clang/],
+    [() => plan(CUDA, { clang: 15 }), /clang 15 is not modelled; the releases are 14, 17/],
+    [() => plan(CUDA, { machine: "laptop" }), /no machine 'laptop'; the built-in ones are work/],
+    [() => plan(CUDA, { machine: { format: 1 } }), /target/],
+    [() => plan(CUDA, { files: { a: 1 } }), /files must be/],
+    [() => render(CUDA, "png"), /no format 'png'/],
+    [() => compare({ clang: 19 }, {}), /command must be/],
+    [() => check("format: 2"), /line 1: format 2 needs a newer offplan/],
+  ]) {
+    await assert.rejects(call, (error) => error instanceof Error && message.test(error.message), `${call}`);
+  }
+  assert.equal((await plan(["clang", "-c", "\ud800.c"])).command[2], "\ufffd.c");
+});
+
+test("real results have the types that the package declares", async () => {
+  const plans = await Promise.all(COMMANDS.map((command) => plan(command, { clang: 20 })));
+  const source = `import { type Comparison, type Plan, type Report, plan } from "offplan";
+    import { OffloadPlan } from "offplan/element";
+    export const plans: Plan[] = ${JSON.stringify(plans)};
+    export const comparison: Comparison & { text: string } =
+      ${JSON.stringify(await compare({ command: CUDA, clang: 19 }, { clang: 20 }))};
+    export const report: Report & { text: string; passed: boolean } =
+      ${JSON.stringify(await check(`clang: 22\n$ ${CUDA}\njobs:\n`))};
+    export const shown: Plan | undefined = new OffloadPlan().plan;
+    // @ts-expect-error A tool's name is no number.
+    export const tool: number = (await plan("clang a.c")).jobs[0].tool;`;
+  await mkdir(join(ROOT, "target"), { recursive: true });
+  await writeFile(join(ROOT, "target/typed.ts"), source);
+  const flags = "--noEmit --strict --skipDefaultLibCheck --target es2022 --module nodenext --types ,";
+  const args = ["node_modules/typescript/bin/tsc", ...flags.split(" "), "target/typed.ts"];
+  const { stdout, status } = spawnSync("node", args, { cwd: ROOT, encoding: "utf8" });
+  assert.equal(status, 0, stdout.slice(0, 3000));
+});

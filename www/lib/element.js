@@ -1,0 +1,203 @@
+// <offload-plan>: the frame, the command and the element's life. The wasm draws the plan in it.
+
+import { asError, load, toJson } from "./wasm.js";
+
+/** @import { Plan } from "./types.js" */
+/** @typedef {Awaited<ReturnType<typeof load>>} Wasm */
+
+const SIDE = ["command", "clang", "machine"];
+const ATTRIBUTES = [...SIDE, ...SIDE.map((name) => `compare-${name}`), "view", "tool", "editable", "playground"];
+/** How near the viewport an element must come to be drawn. */
+const NEARBY = "200px";
+
+/** @type {CSSStyleSheet | undefined} */
+let styles;
+
+/**
+ * No HTML is parsed here, so the element needs no Trusted Types policy.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {...(Node | string)} children
+ */
+function make(tag, properties, ...children) {
+  const element = document.createElement(tag);
+  Object.assign(/** @type {object} */ (element), properties);
+  element.append(...children);
+  return element;
+}
+
+function makeFrame() {
+  const parts = {
+    text: make("code", { className: "command" }),
+    box: make("textarea", { className: "command", ariaLabel: "Command", spellcheck: false, autocapitalize: "off" }),
+    setting: make("span", {}),
+    link: make("a", { target: "_blank", rel: "noopener" }, "Open in the playground"),
+    problem: make("p", { className: "notice error", role: "alert", hidden: true }),
+    plan: make("div", { className: "plan" }),
+  };
+  const about = make("span", { className: "about" }, parts.setting, parts.link);
+  const top = make("div", { className: "top" }, parts.text, parts.box, about);
+  // Doc sites take keys such as the arrows and "s" for their own.
+  const root = make("div", { className: "embedded", onkeydown: (event) => event.stopPropagation() });
+  root.append(top, parts.problem, parts.plan);
+  return { ...parts, root };
+}
+
+/** The playground beside this file, unless a bundler has moved the file away from it. */
+function ownPlayground() {
+  const [, site] = /^(.*\/)lib\/element\.js([?#].*)?$/.exec(import.meta.url) ?? [];
+  return site && `${site}index.html`;
+}
+
+// A server that renders pages may import this module, and has no HTMLElement.
+const Base = globalThis.HTMLElement ?? class {};
+
+/** Shows the plan of its `command`. It emits `plan` with each plan, and `planerror` if there is none. */
+export class OffloadPlan extends Base {
+  static observedAttributes = ATTRIBUTES;
+
+  #root = this.attachShadow({ mode: "open" });
+  #watcher = new IntersectionObserver((seen) => seen.some((it) => it.isIntersecting) && this.#wake(), {
+    rootMargin: NEARBY,
+  });
+  /** @type {ReturnType<typeof makeFrame> | undefined} */
+  #frame;
+  /** @type {InstanceType<Wasm["Picture"]> | undefined} */
+  #picture;
+  /** @type {Plan | undefined} */
+  #plan;
+  #isAwake = false;
+  #isDue = false;
+
+  constructor() {
+    super();
+    this.#root.append(make("slot", {}));
+  }
+
+  /** The plan that is shown. */
+  get plan() {
+    return this.#plan;
+  }
+
+  connectedCallback() {
+    if (!this.#frame) this.#root.firstElementChild?.replaceChildren(make("code", {}, this.#get("command") ?? ""));
+    this.#watcher.observe(this);
+  }
+
+  disconnectedCallback() {
+    this.#watcher.disconnect();
+    this.#isAwake = false;
+    this.#picture?.destroy();
+    this.#picture = undefined;
+  }
+
+  attributeChangedCallback() {
+    if (this.#isAwake) this.#drawSoon();
+  }
+
+  /**
+   * An attribute, unless it is empty.
+   * @param {string} name
+   */
+  #get(name) {
+    return this.getAttribute(name)?.trim() || undefined;
+  }
+
+  #wake() {
+    this.#watcher.disconnect();
+    this.#isAwake = true;
+    this.#drawSoon();
+  }
+
+  /** Attributes that change together give one plan. */
+  async #drawSoon() {
+    if (this.#isDue) return;
+    this.#isDue = true;
+    const wasm = await load().catch(asError);
+    this.#isDue = false;
+    if (!this.#isAwake) return;
+    if (wasm instanceof Error) this.#keepFallback(wasm);
+    else this.#draw(wasm);
+  }
+
+  /** @param {Error} error */
+  #keepFallback(error) {
+    this.#root.replaceChildren(/** @type {Node} */ (this.#root.firstChild), make("p", { role: "alert" }, error.message));
+    this.#emit("planerror", error);
+  }
+
+  /** @param {Wasm} wasm */
+  #open(wasm) {
+    if (!styles) (styles = new CSSStyleSheet()).replaceSync(wasm.elementStyles());
+    const frame = makeFrame();
+    frame.box.oninput = () => this.setAttribute("command", frame.box.value);
+    this.#root.adoptedStyleSheets = [styles];
+    this.#root.replaceChildren(frame.root);
+    return frame;
+  }
+
+  #request() {
+    const first = Object.fromEntries(SIDE.map((name) => [name, this.#get(name)]));
+    const other = Object.fromEntries(SIDE.map((name) => [name, this.#get(`compare-${name}`) ?? first[name]]));
+    const tool = this.#get("tool");
+    const compares = SIDE.some((name) => this.#get(`compare-${name}`));
+    const view = this.#get("view") ?? (compares ? "compare" : tool ? "tool" : "dag jobs");
+    return toJson({ ...first, other, view, tool });
+  }
+
+  /** @param {Wasm} wasm */
+  #draw(wasm) {
+    const frame = (this.#frame ??= this.#open(wasm));
+    const isEditable = !["false", null].includes(this.getAttribute("editable"));
+    [frame.text.hidden, frame.box.hidden] = [isEditable, !isEditable];
+    frame.text.textContent = this.#get("command") ?? "";
+    const command = this.getAttribute("command") ?? "";
+    if (frame.box.value !== command) frame.box.value = command;
+    /** @type {[Plan, string] | Error} */
+    let answer;
+    try {
+      this.#picture ??= new wasm.Picture(frame.plan);
+      answer = JSON.parse(this.#picture.show(this.#request()));
+    } catch (thrown) {
+      answer = asError(thrown);
+    }
+    frame.problem.hidden = !(answer instanceof Error);
+    // While someone types, the last plan stays, so that the page does not jump.
+    frame.plan.hidden = answer instanceof Error && !isEditable;
+    frame.plan.classList.toggle("stale", answer instanceof Error);
+    if (answer instanceof Error) {
+      [this.#plan, frame.link.hidden, frame.setting.textContent] = [undefined, true, ""];
+      frame.problem.textContent = `offplan cannot plan this: ${answer.message}`;
+      return this.#emit("planerror", answer);
+    }
+    const [plan, fragment] = answer;
+    this.#describe(frame, plan, fragment);
+    this.#emit("plan", (this.#plan = plan));
+  }
+
+  /**
+   * @param {ReturnType<typeof makeFrame>} frame
+   * @param {Plan} plan
+   * @param {string} fragment
+   */
+  #describe({ setting, link }, plan, fragment) {
+    const machine = this.#get("machine") ?? "workstation";
+    setting.textContent = `clang ${plan.release} · ${machine.includes("{") ? "own machine" : machine}`;
+    const playground = this.#get("playground") ?? ownPlayground();
+    link.href = `${playground}#${fragment}`;
+    link.hidden = !playground || !fragment || link.protocol === "javascript:";
+  }
+
+  /**
+   * @param {string} type
+   * @param {unknown} detail
+   */
+  #emit(type, detail) {
+    this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true, composed: true }));
+  }
+}
+
+if (globalThis.customElements && !customElements.get("offload-plan")) {
+  customElements.define("offload-plan", OffloadPlan);
+}
