@@ -59,7 +59,7 @@ pub(crate) fn host(cx: Cx) -> Result<Rc<Toolchain>, Stop> {
             cx.error(format!("version 'opencl' in target triple '{}' is invalid", triple.value));
             cx.halt();
         }
-        "" | "gnu" | "opencl" => {}
+        "" | "gnu" | "musl" | "opencl" => {}
         _ => return Err(cx.refuse(format!("the target {}", triple.value))),
     }
     Ok(Toolchain::new(cx, family, triple.value, triple.causes, None))

@@ -19,7 +19,7 @@ changes! {
     RuntimesDefaultToTargetFolder: [19..] "A part of compiler-rt that is missing is named by its path in the folder for the target.";
     RpathCoversTargetLibraries: [19..] "-frtlib-add-rpath also adds clang's library folder for the target.";
     HostTargetHasOwnHeaders: [23..] "Clang's include folder for the host's triple is searched for C headers.";
-    GpuTargetsHaveOwnHeaders: [20..] "A GPU target is given clang's include folder for its triple.";
+    GpuTargetsHaveOwnHeaders: [22..] "A GPU target is given clang's include folder for its triple.";
     AmdOpenMpSeesCxxHeaders: [20..] "OpenMP code for AMD GPUs is given the host's C++ library headers.";
     AmdgpuTargetSkipsLibcxxSearch: [23..] "An AMD GPU target is passed -stdlib= instead of the C++ library's folders.";
 
@@ -72,6 +72,7 @@ changes! {
     ArmHalfArgumentsNeedFlag: [14..14] "On AArch64 the compiler is told that functions may take half-precision values.";
     AlignmentWarningFollowsAbi: [17..] "On AArch64, -Wunaligned-access stands after the ABI options.";
     StandardProtectionGuardsStack: [18..] "-mbranch-protection=standard includes the guarded control stack.";
+    ArmFeaturesComeFromExtensions: [18..] "AArch64 features are worked out from a set of extensions, so a bad -march= leaves none.";
     ArmFeaturesAreSorted: [19..] "AArch64 features are listed in alphabetical order.";
     BranchProtectionComesLast: [20..] "Branch protection stands after the other AArch64 options.";
 
@@ -98,8 +99,8 @@ changes! {
     SanitizerErrorsNameGroups: [21..] "The error about checks that cannot trap also names groups.";
     KernelAsanChecksScopes: [21..] "-fsanitize=kernel-address checks for use after scope.";
     PartialLinkSkipsSanitizers: [21..] "A link with -r leaves out the sanitizer runtimes.";
-    AmdgpuTargetSupportsOnlyAddress: [19..] "AddressSanitizer is the one sanitizer for an AMD GPU target.";
-    CfiAllowsCoverage: [22..] "Sanitizer coverage can be combined with CFI.";
+    AmdgpuTargetSupportsOnlyAddress: [19..] "AddressSanitizer is the one sanitizer for an AMD GPU target that uses ROCm's device libraries.";
+    CfiAllowsCoverage: [21..] "Sanitizer coverage can be combined with CFI.";
     KcfiGeneralizesPointers: [22..] "-fsanitize-cfi-icall-generalize-pointers applies to KCFI.";
     TysanHoldsUbsan: [22..] "TypeSanitizer's runtime has UBSan's built in.";
     FuzzerFollowsSharedRuntimes: [23..] "libFuzzer is linked after shared sanitizer runtimes, and with the system libraries that it needs.";

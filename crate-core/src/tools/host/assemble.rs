@@ -9,6 +9,7 @@ use crate::session::{Cx, Line};
 use crate::tools::gpu;
 use crate::tools::shared::assembler::integrated_assembler;
 use crate::tools::shared::debug::{self, Fission};
+use crate::trace::Fact;
 use crate::triple::Cpu;
 use crate::{Change, path};
 
@@ -88,7 +89,7 @@ pub(super) fn with_clang(cx: Cx, step: &Step) {
     let reason = "The command hands this option straight to the assembler or to LLVM.";
     line.forward_values("cc1as/passed", reason, "-Xclangas");
     line.forward_all("cc1as/passed", reason, "-mllvm");
-    outputs(&mut line, step, describes_source);
+    outputs(&mut line, step, &describes_source);
     line.rule("cc1as/input", "The assembly to turn into an object.", |args| {
         args.push(input.name(cx))
     });
@@ -112,15 +113,15 @@ fn is_source(step: &Step) -> bool {
 
 fn wants_debug_info(cx: Cx) -> bool {
     let is_codeview = || {
-        cx.given("-gcodeview")
+        cx.release.has(Change::CodeViewSkipsAssemblyDebugInfo)
+            && cx.given("-gcodeview")
             && debug::dwarf_option(cx).is_none()
-            && cx.has(Change::CodeViewSkipsAssemblyDebugInfo)
     };
-    cx.last("g_Group").is_some_and(|opt| !opt.is(["-g0", "-ggdb0"])) && !is_codeview()
+    !is_codeview() && cx.last("g_Group").is_some_and(|opt| !opt.is(["-g0", "-ggdb0"]))
 }
 
 /// Says whether the assembler itself describes the source.
-fn debug_info(line: &mut Line, step: &Step) -> bool {
+fn debug_info(line: &mut Line, step: &Step) -> Fact<bool> {
     let (cx, toolchain) = (line.cx, step.toolchain);
     line.rule(
         "cc1as/directory",
@@ -129,7 +130,7 @@ fn debug_info(line: &mut Line, step: &Step) -> bool {
             args.push(format!("-fdebug-compilation-dir={}", debug::compilation_dir(cx)));
         },
     );
-    let is_source = is_source(step);
+    let (is_source, is_wanted) = (is_source(step), cx.fact(|| wants_debug_info(cx)));
     if is_source {
         debug::prefix_maps(line);
         let reason =
@@ -139,7 +140,7 @@ fn debug_info(line: &mut Line, step: &Step) -> bool {
     }
     let reason = "The assembler writes line tables for hand-written assembly.";
     line.add_if("cc1as/debug-info", reason, &["-debug-info-kind=constructor"], || {
-        is_source && wants_debug_info(cx)
+        is_source && *is_wanted.get(cx)
     });
     line.rule("cc1as/dwarf", "The form of any debug info that the assembler writes.", |args| {
         let version = debug::dwarf_version(cx, toolchain);
@@ -147,14 +148,14 @@ fn debug_info(line: &mut Line, step: &Step) -> bool {
         debug::dwarf_format(cx, version, args);
         debug::compression(cx, toolchain, args);
     });
-    is_source && wants_debug_info(cx)
+    is_wanted.with(is_source && is_wanted.value)
 }
 
-fn outputs(line: &mut Line, step: &Step, describes_source: bool) {
+fn outputs(line: &mut Line, step: &Step, describes_source: &Fact<bool>) {
     let cx = line.cx;
     let object_name = || debug::object_name(cx, step.output.name(cx));
     line.rule("cc1as/object-name", "Debug info may record the object's own path.", |args| {
-        if describes_source && wants_debug_info(cx) {
+        if *describes_source.get(cx) {
             args.words.extend(object_name());
         }
     });

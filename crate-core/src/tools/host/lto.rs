@@ -181,7 +181,19 @@ fn opt_level(line: &mut Line, triple: &Triple) {
             (_, "g") => "1",
             (_, "s" | "z") => "2",
             (_, level @ ("0" | "1" | "2" | "3")) => level,
-            _ => return cx.not_modelled(format!("{} with LTO", opt.text())),
+            (_, level) if !cx.has(Change::LtoLevelIsReadLikeCompilers) => level,
+            (_, level) if level.parse::<i32>().is_ok() => {
+                let message = format!(
+                    "optimization level '{}' is not supported; using '-O3' instead",
+                    opt.text()
+                );
+                cx.warn("invalid-command-line-argument", message);
+                "3"
+            }
+            (_, level) => {
+                cx.invalid_integer(opt, level);
+                "0"
+            }
         };
         args.push(format!("{PREFIX}O{level}"));
         if triple.is_amdgcn() && cx.has(Change::AmdgpuLtoSetsCodegenLevel) {

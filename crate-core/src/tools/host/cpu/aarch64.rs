@@ -36,17 +36,40 @@ fn base_features(cx: Cx, for_assembler: bool) -> String {
     let named = |option| Some((option, named_processor(cx, option)?));
     let chosen = passed.or_else(|| named("-march=")).or_else(|| named("-mcpu="));
     let (option, value) = chosen.unwrap_or(("-march=", "armv8-a"));
-    let recorded = |option, value| {
-        let features = recorded_features(cx, option, value);
-        if features.is_none() {
-            cx.not_modelled(format!("the AArch64 processor or extension in '{value}'"));
-        }
-        features.unwrap_or_default()
+    let Some(features) = features_or_error(cx, [option; 2], value) else {
+        // Older releases start every list with Neon.
+        return if cx.has(Change::ArmFeaturesComeFromExtensions) { "" } else { "+neon" }.into();
     };
     // Clang also checks the name that it tunes for.
-    cx.uncited(|| named("-mtune=").or_else(|| named("-mcpu=")).map(|it| recorded("-mcpu=", it.1)));
-    recorded(option, value)
+    cx.uncited(|| {
+        let (option, value) = named("-mtune=").or_else(|| named("-mcpu="))?;
+        features_or_error(cx, [option, "-mcpu="], value)
+    });
+    features
 }
+
+/// The features for `value` of the option that was `typed`, which takes the same names as `kind`.
+fn features_or_error(cx: Cx, [typed, kind]: [&str; 2], value: &str) -> Option<String> {
+    let features = recorded_features(cx, kind, value);
+    if features.is_some() {
+        return features;
+    }
+    let name = value.to_ascii_lowercase();
+    let is_too_new = TABLE.contains(&[kind, &name, "\t"].concat());
+    let is_foreign = FOREIGN.split(' ').any(|start| name.starts_with(start));
+    if name.contains('+') || !is_too_new && !is_foreign {
+        cx.not_modelled(format!("the AArch64 processor or extension in '{value}'"));
+    } else if cx.has(Change::BadArgumentErrorSpellsOption) {
+        cx.error(format!("unsupported argument '{value}' to option '{typed}'"));
+    } else {
+        cx.error(format!("the clang compiler does not support '{typed}{value}'"));
+    }
+    None
+}
+
+/// How the names of x86 processors and of GPUs start, which a build script may bring along.
+const FOREIGN: &str = "x86 znver core nehalem sandybridge ivybridge haswell broadwell skylake \
+    cascadelake icelake sapphirerapids alderlake sm_ gfx";
 
 fn recorded_features(cx: Cx, option: &str, value: &str) -> Option<String> {
     if let Some((_, features)) = look_up(cx, option, value) {

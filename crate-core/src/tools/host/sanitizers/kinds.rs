@@ -126,6 +126,13 @@ pub(super) fn with_groups(set: Set) -> Set {
     GROUPS.iter().filter(|group| set & group.1 != 0).fold(set, |all, group| all | group.0)
 }
 
+/// Names for a message, which leaves out groups in older releases.
+pub(super) fn quote(cx: Cx, set: Set) -> String {
+    // Before it became a group, memtag was a sanitizer of its own.
+    let plain = if known(cx) & MEMTAG == 0 { set & named("memtag") } else { 0 };
+    spell(if cx.has(Change::SanitizerErrorsNameGroups) { set } else { without_groups(set) | plain })
+}
+
 pub(super) fn without_groups(set: Set) -> Set {
     GROUPS.iter().fold(set, |set, group| set & !group.0)
 }

@@ -149,6 +149,14 @@ impl Reader<'_> {
         opt.values.iter().fold(0, |set, name| {
             let is_forbidden = name == "all" && opt.is("-fsanitize=");
             let kind = if is_forbidden { 0 } else { kinds::find(self.cx, name) };
+            if kind == 0
+                && opt.is("-fsanitize-trap=")
+                && !self.cx.has(Change::SanitizerErrorsNameGroups)
+            {
+                self.cx.not_modelled(
+                    "how often this release reports an unknown check in -fsanitize-trap=",
+                );
+            }
             if kind == 0 {
                 self.report(&|| self.cx.unsupported_argument(opt, name));
             }
@@ -166,9 +174,7 @@ impl Reader<'_> {
             let wrong = named & !reported & if adds { never } else { always };
             reported |= wrong;
             if wrong != 0 {
-                let names_groups = cx.has(Change::SanitizerErrorsNameGroups);
-                let wrong =
-                    kinds::spell(if names_groups { wrong } else { kinds::without_groups(wrong) });
+                let wrong = kinds::quote(cx, wrong);
                 if opt.is("-fsanitize-trap=")
                     && !cx.release.has(Change::BadArgumentErrorSpellsOption)
                 {
@@ -206,7 +212,10 @@ impl Reader<'_> {
         kinds::with_groups(match host.family {
             _ if has_own_list => kinds::PORTABLE | set!("address"),
             Family::Linux => kinds::supported_on_linux(cx, &host.triple),
-            Family::Amdgpu if cx.release.has(Change::AmdgpuTargetSupportsOnlyAddress) => {
+            Family::Amdgpu
+                if cx.release.has(Change::AmdgpuTargetSupportsOnlyAddress)
+                    && host.links_rocm_libraries(cx) =>
+            {
                 set!("address")
             }
             _ => kinds::PORTABLE,
