@@ -28,12 +28,14 @@ changes! {
     AmdgpuUnwindTables: [23..] "AMDGPU code gets unwind tables.";
     GpuTargetsDoNotThrow: [23..] "C++ for a direct GPU target has no exceptions unless asked.";
     NonConvergentFunctionsForwarded: [20..] "-fno-convergent-functions reaches the compiler.";
+    AmdgpuIeeeForwarded: [17..] "-mno-amdgpu-ieee reaches the compiler.";
+    OnlyConvergentFunctionsForwarded: [17..19] "-fconvergent-functions reaches the compiler, but its opposite does not.";
     PltChoiceOnlyForCpus: [20..] "GPU compiles ignore -fno-plt.";
 
     // Order and spelling
     OptLevelComesEarly: [21..] "The -O level follows the triples instead of the header folders.";
     SanitizersComeLate: [20..] "Sanitizer options follow -Xclang and -mllvm.";
-    DebugPathsStayTogether: [18..] "The compilation folder and prefix maps stand with the other debug options.";
+    DebugPathsStayTogether: [18..] "The compilation folder and prefix maps stand with the other debug options, and CodeView gets the object path.";
     DataSectionsFollowFunctionSections: [23..] "-fdata-sections stands before the basic block options.";
     ValuesJoinTheirOptions: [17..] "Visibility and limits are passed as -name=value instead of as two words.";
     CompilerTakesDriverSpellings: [17..] "The compiler's switches for tail calls and for Arm's conditional blocks are renamed.";
@@ -75,6 +77,7 @@ changes! {
     MsvcImpliesWrapping: [23..] "Microsoft's modes imply -fwrapv and -fms-anonymous-structs.";
     KernelsTruncateBools: [23..] "Kernel code reads only the lowest bit of a bool.";
     LoopRerolling: [14..18] "-freroll-loops reaches the compiler.";
+    SpeculativeDevirtualisation: [22..] "-fdevirtualize-speculatively reaches the compiler.";
     InlineSwitchWins: [17..] "-finline and -fno-inline override the finer inlining options.";
     UnitAtATimeIsRead: [14..14] "-fno-unit-at-a-time is reported as unsupported.";
     PassManagerChoice: [14..14] "The legacy pass manager can still be chosen.";
@@ -122,6 +125,8 @@ changes! {
     AnalyzerNamesItsStore: [14..14] "The analyzer is told its memory model.";
     ObjcMigrator: [14..20] "The Objective-C migrator's options reach the compiler.";
     CheckNewHonoured: [17..] "-fcheck-new reaches the compiler.";
+    ClangIrForwarded: [20..] "-fclangir reaches the compiler.";
+    MsVolatileForwarded: [18..] "-fms-volatile reaches the compiler.";
     NewerCxxDefaults: [19..] "Sized deallocation and relaxed matching of template templates are on by default.";
     AsyncExceptionsEverywhere: [14..18] "-fasync-exceptions is honoured outside Windows too.";
     DelayedParsingDeprecated: [18..] "-fdelayed-template-parsing gets a warning from C++20 on.";

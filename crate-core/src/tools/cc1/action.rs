@@ -100,7 +100,7 @@ pub(super) const OUTPUT: &[Rule] = rules! {
 };
 
 pub(super) const FILES: &[Rule] = rules! {
-    Without(crate::Change::DebugPathsStayTogether, super::debug::OBJECT_NAME);
+
     Table(OUTPUT);
     "language" Write(|u, args| language(u, u.input, args))
         "The compiler never guesses a language from a file name, so the driver says it.";

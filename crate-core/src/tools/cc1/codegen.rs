@@ -223,7 +223,9 @@ pub(super) const ABI: &[Rule] = rules! {
     "constructor-aliases" When("-mconstructor-aliases", |u| !u.triple.is_nvptx())
         "Identical constructors and destructors share one body. PTX has no such aliases.";
     "bitfield-layout" Write(bitfield_layout) "Whose rules lay out bit-fields.";
-    "ms-volatile" On("-fms-volatile", "-fno-ms-volatile") "Volatile accesses also order memory.";
+    With(Change::MsVolatileForwarded, rules! {
+        "ms-volatile" On("-fms-volatile", "-fno-ms-volatile") "Volatile accesses also order memory.";
+    });
     "external-data" Write(|u, args| {
         let opt = u.last(["-fdirect-access-external-data", "-fno-direct-access-external-data"]);
         let differs = opt.filter(|opt| opt.is("-fdirect-access-external-data") != (u.pic().level == 0));

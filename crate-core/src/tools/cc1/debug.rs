@@ -265,7 +265,7 @@ pub(super) const PATHS: &[Rule] = rules! {
     Part(|line, _| shared::prefix_maps(line));
 };
 
-pub(super) const OBJECT_NAME: &[Rule] = rules! {
+const OBJECT_NAME: &[Rule] = rules! {
     "object-name" Write(|u, args| {
         if emits_codeview(u) && u.step.output.is_file() {
             args.words.extend(shared::object_name(u.cx, u.step.output.name(u.cx)));

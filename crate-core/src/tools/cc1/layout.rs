@@ -74,7 +74,7 @@ pub(super) const SECTIONS: &[Rule] = rules! {
     "block-section-names"
         On("-funique-basic-block-section-names", "-fno-unique-basic-block-section-names")
         "Each basic block's section gets a name of its own.";
-    Without(Change::NonConvergentFunctionsForwarded, rules! {
+    With(Change::OnlyConvergentFunctionsForwarded, rules! {
         "convergent-functions" On("-fconvergent-functions", "-fno-convergent-functions")
             "Any function may hold an operation that a group of threads must reach together.";
     });

@@ -57,9 +57,11 @@ pub(super) const INPUTS: &[Rule] = rules! {
 };
 
 pub(super) const WHOLE_PROGRAM: &[Rule] = rules! {
-    "speculative-devirtualisation"
-        On("-fdevirtualize-speculatively", "-fno-devirtualize-speculatively")
-        "A virtual call first tests for its likely target.";
+    With(Change::SpeculativeDevirtualisation, rules! {
+        "speculative-devirtualisation"
+            On("-fdevirtualize-speculatively", "-fno-devirtualize-speculatively")
+            "A virtual call first tests for its likely target.";
+    });
     "virtual-function-elimination" When("-fvirtual-function-elimination", |u| {
         if drops_virtual_functions(u) && u.lto() != Lto::Full {
             u.only_allowed_with("-fvirtual-function-elimination", "-flto=full");
@@ -71,7 +73,9 @@ pub(super) const WHOLE_PROGRAM: &[Rule] = rules! {
         "The link sees every vtable, so it can turn virtual calls into direct ones.";
     "split-lto-unit" When("-fsplit-lto-unit", splits_unit)
         "Type information goes in a module of its own, which even a thin link merges.";
-    "fat-lto" Write(fat_objects) "The object holds both machine code and bitcode, so a link may use either.";
+    With(Change::FatLtoObjects, rules! {
+        "fat-lto" Write(fat_objects) "The object holds both machine code and bitcode, so a link may use either.";
+    });
 };
 
 fn drops_virtual_functions(u: &Unit) -> bool {

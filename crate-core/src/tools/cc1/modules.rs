@@ -89,7 +89,7 @@ pub(super) const RULES: &[Rule] = rules! {
             "Headers included by several modules are not compared, since that check gave false errors.";
     });
     Table(INTERFACE);
-    "embed-module-sources" Last("-fmodules-embed-all-files") "The compiled module holds its sources, so it can move alone.";
+    "embed-module-sources" Given("-fmodules-embed-all-files", "-fmodules-embed-all-files") "The compiled module holds its sources, so it can move alone.";
     With(Change::DelayedParsingDeprecated, rules! {
         Table(dialect::DELAYED_PARSING);
         Check(|u| {

@@ -293,7 +293,9 @@ pub(super) const LINKAGE: &[Rule] = rules! {
             "unsafe-atomics" On("-fatomic-ignore-denormal-mode", "-fno-atomic-ignore-denormal-mode")
                 "Floating-point atomics use the hardware's instructions, which fail on some memory.";
         });
-        "amdgpu-ieee" Off("-mamdgpu-ieee", "-mno-amdgpu-ieee") "The GPU does not quiet signalling NaNs.";
+        With(Change::AmdgpuIeeeForwarded, rules! {
+            "amdgpu-ieee" Off("-mamdgpu-ieee", "-mno-amdgpu-ieee") "The GPU does not quiet signalling NaNs.";
+        });
     });
     If(|u| u.action.is_host(OpenMp), rules! {
         "openmp-targets" Write(openmp_targets) "Target regions get launch code and table entries for these devices.";
@@ -314,7 +316,7 @@ const OPENMP_DEVICE: &[Rule] = rules! {
 /// The device code that a host compile takes into its object.
 fn embed(line: &mut Line, u: &Unit) {
     let mut files = u.other_inputs().peekable();
-    let Some(&first) = files.peek().filter(|_| !u.is_openmp_device()) else { return };
+    let Some(&first) = files.peek().filter(|_| !u.action.host_kinds.is_empty()) else { return };
     let is_packaged = u.action.is_host(OpenMp)
         || uses_new_driver(u)
             && (u.is_relocatable() || u.is_hip() && u.has(Change::HipAlwaysEmbedsPackage));

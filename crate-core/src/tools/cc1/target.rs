@@ -33,7 +33,9 @@ pub(super) const TRIPLES: &[Rule] = rules! {
         }) "The revision of SYCL that the source follows.";
     });
     Claim(&["-fsycl", "-fno-sycl"]);
-    "clangir" Last("-fclangir") "Code generation goes through ClangIR before LLVM IR.";
+    With(Change::ClangIrForwarded, rules! {
+        "clangir" Last("-fclangir") "Code generation goes through ClangIR before LLVM IR.";
+    });
     If(|u| u.is_openmp_device(), rules! {
         "openmp-host-triple" Write(|u, args| {
             args.add(&["-aux-triple", u.step.toolchains.host.target(u.cx).normalized().as_str()]);
