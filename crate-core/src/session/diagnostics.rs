@@ -20,6 +20,8 @@ pub(crate) struct Said {
     /// A note belongs to the message before it, and is dropped with it.
     last_was_dropped: bool,
     after_fatal: bool,
+    /// The column at which `-fmessage-length=` wraps messages.
+    width: Option<usize>,
     halted: bool,
 }
 
@@ -33,6 +35,8 @@ impl Session<'_> {
         let mut said = self.said.borrow_mut();
         said.program = program.to_owned();
         said.policy = Policy::new(options);
+        let width = last(&["-fmessage-length="]).and_then(|opt| opt.value().parse().ok());
+        said.width = width.filter(|&width| width > 0);
         said.colour = colour.is_some_and(|o| o.is("-fcolor-diagnostics") || o.value() == "always");
         said.hides_options = option.is_some_and(|opt| opt.is("-fno-diagnostics-show-option"));
     }
@@ -122,6 +126,11 @@ impl Session<'_> {
             Severity::Fatal => ("fatal error", 31),
         };
         let program = &said.program;
+        // With colours, clang counts the escape codes as columns too.
+        let length = program.len() + label.len() + message.len() + if said.colour { 24 } else { 4 };
+        if said.width.is_some_and(|width| length >= width) {
+            self.not_modelled("the wrapping of the driver's own messages");
+        }
         said.stderr += &if said.colour {
             let bold = if severity == Severity::Note { "" } else { "\x1b[1m" };
             format!("{program}: \x1b[0;1;{colour}m{label}: \x1b[0m{bold}{message}\x1b[0m\n")

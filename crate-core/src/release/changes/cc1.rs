@@ -139,6 +139,7 @@ changes! {
     Cxx29HasModules: [23..] "-std=c++2d turns modules on.";
     ModuleOptionsNeedModules: [17..] "Options for validating modules apply only with -fmodules, and CLANG_MODULE_CACHE_PATH is read.";
     GlobalFragmentIsTrusted: [18..] "Every compile gets -fskip-odr-check-in-gmf.";
+    CompiledModulesAreCxx: [19..] "A compile that reads a .pcm file gets the options of C++.";
     ModuleOutputOnlyForModules: [19..] "-fmodule-output is unused unless the input is a module.";
     OverwrittenInterfaceWarning: [21..] "--precompile warns when it would overwrite a reduced module interface.";
     ModuleDependenciesHaveScope: [23..] "-module-file-deps says which modules to list.";

@@ -157,10 +157,10 @@ impl ComplexRange {
 
 const SWITCHES: &[Rule] = rules! {
     With(Change::ComplexRanges, rules! {
-        "complex-limited" Last(LIMITED) "Complex arithmetic uses the textbook formulas.";
-        "complex-fortran" Last(FORTRAN) "Complex division scales its operands but ignores NaNs.";
-        "complex-unlimited" Last(UNLIMITED) "Complex arithmetic does not use the textbook formulas.";
-        "complex-not-fortran" Last(NOT_FORTRAN) "Complex arithmetic follows C's rules for NaNs.";
+        "complex-limited" Given(LIMITED, LIMITED) "Complex arithmetic uses the textbook formulas.";
+        "complex-fortran" Given(FORTRAN, FORTRAN) "Complex division scales its operands but ignores NaNs.";
+        "complex-unlimited" Given(UNLIMITED, UNLIMITED) "Complex arithmetic does not use the textbook formulas.";
+        "complex-not-fortran" Given(NOT_FORTRAN, NOT_FORTRAN) "Complex arithmetic follows C's rules for NaNs.";
     });
 };
 

@@ -59,6 +59,7 @@ struct Settings<'a> {
     asked_contraction: Fact<&'a str>,
     /// The wider option that last set the contraction, for the warning about overriding it.
     contraction_setter: String,
+    was_unsafe: bool,
     exceptions: Fact<&'a str>,
     /// Whether the exception behaviour may change without a warning.
     exceptions_are_open: bool,
@@ -88,6 +89,7 @@ impl<'a> Settings<'a> {
             contraction: Fact::plain(if language_contracts(u) { "" } else { "on" }),
             asked_contraction: Fact::plain("on"),
             contraction_setter: String::new(),
+            was_unsafe: false,
             exceptions: Fact::default(),
             exceptions_are_open: false,
             evaluation: Fact::default(),
@@ -240,12 +242,13 @@ impl<'a> Settings<'a> {
     fn contract(&mut self, mode: &'a str, setter: &str) {
         self.contraction = self.caused(mode);
         self.contraction_setter = setter.to_owned();
+        self.was_unsafe |= mode == "fast";
     }
 
     fn restore_contraction(&mut self) {
         let asked = &self.asked_contraction;
         // A model's own choice stays, unless an explicit or a fast one came as well.
-        let is_open = self.contraction.value == "fast" || !asked.causes.traces().is_empty();
+        let is_open = self.was_unsafe || !asked.causes.traces().is_empty();
         if is_open && !language_contracts(self.u) {
             self.contraction = Fact { value: asked.value, causes: asked.causes.and(&self.cause) };
         }
@@ -350,7 +353,8 @@ impl<'a> Settings<'a> {
         (self.is_strict, self.model) = (false, "");
         let name = [opt.spelling(), opt.value()].concat();
         let was_reported = opt.is("-ffp-contract=") && u.has(Change::FastModelHonoursNans);
-        if !was_reported && name != "-ffp-model=strict" {
+        let is_itself = name == "-ffp-model=strict" && u.has(Change::UnsafeMathContracts);
+        if !was_reported && !is_itself {
             u.overriding("-ffp-model=strict", &name);
         }
     }

@@ -81,7 +81,10 @@ impl<'a> Unit<'a> {
     }
 
     pub fn is_cxx(&self) -> bool {
-        self.input.file_type.is_cxx()
+        match self.input.file_type {
+            FileType::ModuleFile => self.has(Change::CompiledModulesAreCxx),
+            other => other.is_cxx(),
+        }
     }
 
     pub fn is_cuda(&self) -> bool {
