@@ -105,10 +105,12 @@ test("real results have the types that the package declares", async () => {
     export const shown: Plan | undefined = new OffloadPlan().plan;
     // @ts-expect-error A tool's name is no number.
     export const tool: number = (await plan("clang a.c")).jobs[0].tool;`;
-  await mkdir(join(ROOT, "target"), { recursive: true });
-  await writeFile(join(ROOT, "target/typed.ts"), source);
-  const flags = "--noEmit --strict --skipDefaultLibCheck --target es2022 --module nodenext --types ,";
-  const args = ["node_modules/typescript/bin/tsc", ...flags.split(" "), "target/typed.ts"];
+  const folder = join(ROOT, "target/typed");
+  const compilerOptions = { noEmit: true, strict: true, module: "nodenext", types: [], skipDefaultLibCheck: true };
+  await mkdir(folder, { recursive: true });
+  await writeFile(join(folder, "uses.ts"), source);
+  await writeFile(join(folder, "tsconfig.json"), JSON.stringify({ compilerOptions }));
+  const args = ["node_modules/typescript/bin/tsc", "--project", folder];
   const { stdout, status } = spawnSync("node", args, { cwd: ROOT, encoding: "utf8" });
   assert.equal(status, 0, stdout.slice(0, 3000));
 });

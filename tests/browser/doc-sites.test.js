@@ -28,7 +28,6 @@ for (const [name, recipe] of Object.entries(RECIPES)) {
   pageTest(`${name} shows a live plan`, { url: null }, async (page) => {
     const built = build();
     assert.equal(built.status, 0, built.stderr);
-    await page.route("**/favicon.ico", (route) => route.fulfill());
     await page.goto(url);
     await jobsOf(page, "ptxas").nth(1).getByText("-O3").click();
     await shows(page.locator(".why"), "From -O3");

@@ -135,7 +135,7 @@ pageTest("a reader edits, selects and moves on to the playground", { url: await 
   await page.goto(await page.getByRole("link", { name: "Open in the playground" }).getAttribute("href"));
   await jobsOf(page, "ptxas").nth(1).waitFor();
   assert.equal(await commandBox(page).inputValue(), `${CUDA} --offload-arch=sm_90`);
-  assert.equal(await menu(page, "Release").inputValue(), "22");
+  assert.equal(await menu(page, "Release").inputValue(), "clang 22");
 });
 
 pageTest("an element can be moved, and loaded as a module", { url: await pageWith(element(), { head: SCRIPT.replace("defer", 'type="module"') }) }, async (page) => {
@@ -168,7 +168,7 @@ pageTest("the children stay if the wasm cannot load", { url: null, expectErrors:
 for (const kind of ["embed", "iframe"]) {
   pageTest(`the playground's ${kind} code shows its plan elsewhere`, { url: offplan.url }, async (page) => {
     await commandBox(page).fill(`clang++ -c "a&b <+>.cu" --offload-arch=sm_86`);
-    await menu(page, "Release").selectOption("19");
+    await menu(page, "Release").selectOption("clang 19");
     await button(page, "Export").click();
     await button(page, `Copy ${kind} code`).click();
     const listen = `<script>onmessage = ({ data }) => (document.title = data.height)</script>`;

@@ -31,6 +31,8 @@ const TYPES = {
 export async function serve(directory, headers = {}) {
   const server = createServer(async (request, response) => {
     const path = new URL(request.url, "http://localhost").pathname.replace(/\/$/, "/index.html");
+    // Chromium asks for this on its own, on a page that names no icon.
+    if (path === "/favicon.ico") return response.writeHead(204).end();
     const file = path.startsWith(PREFIX) ? join(directory, path.slice(PREFIX.length)) : "";
     const body = await readFile(file).catch(() => undefined);
     const type = TYPES[extname(file)] ?? "text/plain";
