@@ -37,7 +37,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let lines = lists.iter().flat_map(|list| list.lines()).filter(|line| !line.starts_with('#'));
     let listed: HashSet<&str> = lines.flat_map(str::split_whitespace).collect();
 
-    let mut table = String::new();
+    let (mut table, mut starts) = (String::new(), Vec::new());
     let mut names = BTreeSet::from(["<input>", "<unknown>"].map(name_hash));
     for line in fs::read_to_string("src/options/table.tsv")?.lines() {
         let mut columns: Vec<&str> = line.split('\t').collect();
@@ -52,11 +52,16 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
         columns[3] = &flags;
+        starts.push(table.len());
         table += columns.join("\t").trim_end_matches('\t');
         table.push('\n');
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("table.tsv"), table)?;
+    fs::write(
+        out.join("line_starts.rs"),
+        format!("&{:?}", Vec::from_iter(starts.iter().step_by(4))),
+    )?;
     fs::write(out.join("name_hashes.rs"), format!("&{:?}", Vec::from_iter(names)))?;
     Ok(())
 }

@@ -107,3 +107,27 @@ pub(crate) fn excerpt(text: &str) -> String {
     const SHOWN: usize = 160;
     text.chars().take(SHOWN).chain(text.chars().nth(SHOWN).map(|_| '…')).collect()
 }
+
+/// `text.split(separator)` for an ASCII separator. It is quicker on short parts.
+pub(crate) fn split(text: &str, separator: u8) -> Parts<'_> {
+    Parts { rest: Some(text), separator }
+}
+
+pub(crate) struct Parts<'a> {
+    rest: Option<&'a str>,
+    separator: u8,
+}
+
+impl<'a> Iterator for Parts<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        let rest = self.rest?;
+        let (bytes, mut end) = (rest.as_bytes(), 0);
+        while end < bytes.len() && bytes[end] != self.separator {
+            end += 1;
+        }
+        self.rest = rest.get(end + 1..);
+        rest.get(..end)
+    }
+}

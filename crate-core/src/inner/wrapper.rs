@@ -4,7 +4,7 @@
 use crate::plan::{Cause, Group, Job, Lane};
 use crate::prelude::*;
 use crate::session::Session;
-use crate::{Change, Release, path};
+use crate::{Change, Release, path, text};
 use core::cell::RefCell;
 
 /// The name under which words that are no option are listed.
@@ -93,7 +93,10 @@ impl Given<'_> {
 
 /// How one spelling matches a word: its length, and the value if the word holds it.
 fn matches<'a>(spelling: &str, word: &'a str) -> Option<(usize, Option<&'a str>, bool)> {
-    let start = spelling.trim_end_matches(['*', ':', '?']);
+    if spelling.as_bytes().get(1) != word.as_bytes().get(1) {
+        return None;
+    }
+    let start = spelling.strip_suffix(['*', ':', '?']).unwrap_or(spelling);
     let rest = word.strip_prefix(start)?;
     let (value, takes_next) = match spelling.as_bytes().last()? {
         b'=' | b'*' => (Some(rest), false),
@@ -107,8 +110,9 @@ fn matches<'a>(spelling: &str, word: &'a str) -> Option<(usize, Option<&'a str>,
 
 fn parse<'a>(job: &'a Job, table: &'static [Known], release: Release) -> Vec<Given<'a>> {
     let rows = table.iter().filter(|row| row.needs.is_none_or(|change| release.has(change)));
-    let spellings: Vec<(&Known, &str)> =
-        rows.flat_map(|row| row.spellings.split(' ').map(move |text| (row, text))).collect();
+    let spellings: Vec<(&Known, &str)> = rows
+        .flat_map(|row| text::split(row.spellings, b' ').map(move |text| (row, text)))
+        .collect();
     let mut words = job.args.iter().flat_map(|group| group.words.iter().map(move |w| (w, group)));
     let mut options = Vec::new();
     while let Some((word, group)) = words.next() {
@@ -219,7 +223,7 @@ impl<'a> Wrapper<'a> {
 
     /// The `-l` options that may name an archive with device code.
     pub fn unknown_libraries(&self) -> Vec<String> {
-        let is_plain = |name: &str| PLAIN_LIBRARIES.split(' ').any(|plain| plain == name);
+        let is_plain = |name: &str| text::split(PLAIN_LIBRARIES, b' ').any(|plain| plain == name);
         let names = self.all(&["-l"]).map(Given::text).filter(|name| !is_plain(name));
         names.map(|name| format!("-l{name}")).collect()
     }

@@ -86,7 +86,7 @@ impl Tree {
         }
         let mut place =
             Place { directory: if path.starts_with('/') { ROOT } else { start }, leaf: None };
-        for name in path.split('/') {
+        for name in crate::text::split(path, b'/') {
             if place.leaf.is_some() {
                 return None;
             }

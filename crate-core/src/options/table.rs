@@ -6,6 +6,8 @@
 use crate::Release;
 
 const TABLE: &str = include_str!(concat!(env!("OUT_DIR"), "/table.tsv"));
+/// Where every fourth line starts. All of them would add more to the page than they save in time.
+static LINE_STARTS: &[u32] = include!(concat!(env!("OUT_DIR"), "/line_starts.rs"));
 
 /// How an option takes its values.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,7 +77,7 @@ impl Row {
     }
 
     fn parse(line: &'static str) -> Row {
-        let mut columns = line.split('\t');
+        let mut columns = crate::text::split(line, b'\t');
         let [spelling, kind, releases, attributes, groups, alias, alias_values, key, completions] =
             core::array::from_fn(|_| columns.next().unwrap_or_default());
         let kind = match kind {
@@ -116,17 +118,22 @@ impl Row {
 
 /// The offset of the first line whose spelling is not less than `word`.
 fn lower_bound(word: &[u8]) -> usize {
-    let bytes = TABLE.as_bytes();
-    let (mut low, mut high) = (0, bytes.len());
-    while low < high {
-        let start = line_start(low.midpoint(high));
-        if spelling_at(start) < word {
-            low = start + bytes[start..].iter().take_while(|&&byte| byte != b'\n').count() + 1;
-        } else {
-            high = start;
+    let later = LINE_STARTS.partition_point(|&start| is_before(start as usize, word));
+    let mut start = LINE_STARTS[later.saturating_sub(1)] as usize;
+    while start < TABLE.len() && is_before(start, word) {
+        start += TABLE[start..].find('\n').map_or(TABLE.len() - start, |length| length + 1);
+    }
+    start
+}
+
+/// Whether a line's spelling sorts before `word`. Most differ within a few bytes.
+fn is_before(start: usize, word: &[u8]) -> bool {
+    for (&ours, &theirs) in TABLE.as_bytes()[start..].iter().zip(word) {
+        if ours == b'\t' || ours != theirs {
+            return ours == b'\t' || ours < theirs;
         }
     }
-    low
+    false
 }
 
 fn line_start(offset: usize) -> usize {
@@ -144,8 +151,10 @@ pub(crate) fn starting_with(prefix: &str) -> impl Iterator<Item = Row> {
 }
 
 pub(crate) fn spelled(spelling: &str, release: Release) -> impl Iterator<Item = Row> {
-    let rows = starting_with(spelling).take_while(move |row| row.spelling == spelling);
-    rows.filter(move |row| row.is_in(release))
+    let is_spelled =
+        move |line: &&str| line.strip_prefix(spelling).is_some_and(|rest| rest.starts_with('\t'));
+    let lines = TABLE[lower_bound(spelling.as_bytes())..].lines().take_while(is_spelled);
+    lines.map(Row::parse).filter(move |row| row.is_in(release))
 }
 
 /// The spellings, of any release, that `word` starts with, longest first.

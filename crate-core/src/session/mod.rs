@@ -145,7 +145,11 @@ impl<'a> Session<'a> {
     }
 
     fn close_scope(&self, scope: Scope) {
-        self.trace.borrow_mut().truncate(scope.start);
+        let mut trace = self.trace.borrow_mut();
+        // Most rules read nothing, and truncating costs them more than this check.
+        if trace.len() > scope.start {
+            trace.truncate(scope.start);
+        }
         self.scope_start.set(scope.outer);
     }
 

@@ -127,6 +127,6 @@ fn write(how: &How, unit: &Unit, args: &mut Args) {
         args.render(opt);
     }
     if let Some(words) = words {
-        words.split(' ').for_each(|word| args.push(word));
+        crate::text::split(words, b' ').for_each(|word| args.push(word));
     }
 }
