@@ -6,46 +6,42 @@ use crate::shell;
 use anyhow::{Result, ensure};
 use offplan_core::{Change, Release};
 use offplan_tests::{Answer, Case, Planner, random, witness};
-use std::collections::BTreeMap;
-use std::fs;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::{fs, mem};
 
 /// The topic that gets the new cases.
 const TOPIC: &str = "witnesses";
-const RANDOM_COMMANDS: usize = 1500;
+const RANDOM_COMMANDS: usize = 300;
 /// How often a change's witness may turn out to be planned wrongly before the search gives it up.
-const ATTEMPTS: usize = 5;
+const ATTEMPTS: usize = 3;
 
+/// Saves what it has found after each stage, so that an interrupted search loses little.
 pub fn run() -> Result<()> {
-    let file = shell::root().join("tests/witnesses.tsv");
     let mut search = Search { open: witness::recordable_changes().leak(), ..Search::default() };
     let mut recorded = Vec::new();
     for topic in record::topics()? {
         recorded.extend(record::cases(&topic)?);
     }
-    search.keep(&fs::read_to_string(&file)?, &recorded);
+    search.keep(&fs::read_to_string(index_file())?, &recorded);
     search.among_recorded(&recorded);
-    let mut releases: Vec<Release> = Release::all().collect();
-    releases.reverse();
-    for &release in &releases {
-        for build in each_option::BUILDS {
-            let options = each_option::options(release, 1)?;
-            search.among_new(
-                options.iter().map(|option| each_option::case(release, option, build)),
-            )?;
-        }
+    search.save("the recorded cases")?;
+    for release in Release::all().rev() {
         search.among_new(random::cases(release.major().into(), release).take(RANDOM_COMMANDS))?;
-        eprintln!(
-            "after the commands for {release}, {} changes have no witness",
-            search.open.len()
-        );
     }
-    let rows = search.found.iter().map(|(name, question)| format!("{name}\t{question}\n"));
-    fs::write(file, rows.collect::<String>())?;
-    if !search.new_cases.is_empty() {
-        let cases = record::path("cases", TOPIC);
-        let heading = "# Found by `cargo xtask witness`.\n".to_owned();
-        fs::write(&cases, fs::read_to_string(&cases).unwrap_or(heading) + &search.new_cases)?;
-        record::record(TOPIC, false)?;
+    search.save("random commands")?;
+    // An option is tried on the newest release that takes it, and later on the oldest.
+    for releases in [Vec::from_iter(Release::all().rev()), Vec::from_iter(Release::all())] {
+        for build in each_option::BUILDS {
+            let mut tried = BTreeSet::new();
+            for &release in &releases {
+                let options = each_option::options(release, 1)?.into_iter();
+                let untried = options.filter(|option| tried.insert(option.clone()));
+                search
+                    .among_new(untried.map(|option| each_option::case(release, &option, build)))?;
+            }
+            search.save(&format!("each option with {build}"))?;
+        }
     }
     let names = witness::recordable_changes().into_iter().map(Change::name);
     let missing: Vec<&str> = names.filter(|name| !search.found.contains_key(name)).collect();
@@ -55,6 +51,10 @@ pub fn run() -> Result<()> {
         missing.join(" ")
     );
     Ok(())
+}
+
+fn index_file() -> PathBuf {
+    shell::root().join("tests/witnesses.tsv")
 }
 
 #[derive(Default)]
@@ -68,6 +68,22 @@ struct Search {
 }
 
 impl Search {
+    fn save(&mut self, stage: &str) -> Result<()> {
+        if !self.new_cases.is_empty() {
+            let file = record::path("cases", TOPIC);
+            let heading = "# Found by `cargo xtask witness`.\n".to_owned();
+            let cases =
+                fs::read_to_string(&file).unwrap_or(heading) + &mem::take(&mut self.new_cases);
+            fs::write(file, cases)?;
+            record::record(TOPIC, false)?;
+        }
+        let rows = self.found.iter().map(|(name, question)| format!("{name}\t{question}\n"));
+        fs::write(index_file(), rows.collect::<String>())?;
+        let open: Vec<&str> = self.open.iter().map(|change| change.name()).collect();
+        eprintln!("after {stage}, {} changes are left: {}", open.len(), open.join(" "));
+        Ok(())
+    }
+
     fn close(&mut self, change: Change) {
         self.open =
             self.open.iter().copied().filter(|&open| open != change).collect::<Vec<_>>().leak();
@@ -94,7 +110,8 @@ impl Search {
     }
 
     fn among_recorded(&mut self, recorded: &[Case]) {
-        for case in recorded {
+        let same_command = |one: &Case, next: &Case| one.command == next.command;
+        for case in recorded.chunk_by(same_command).filter(|sides| sides.len() > 1).flatten() {
             for change in self.altering(case, Planner::answer) {
                 if recorded.iter().any(|other| witness::is_other_side(change, case, other)) {
                     self.accept(change, case);
