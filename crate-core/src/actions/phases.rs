@@ -22,7 +22,7 @@ const ALL: [(Phase, &str); 6] = [
 const STOPS: [(&[&str], Phase); 10] = [
     (&["-E"], Phase::Preprocess),
     (&["-M", "-MM"], Phase::Preprocess),
-    (&["--precompile"], Phase::Precompile),
+    (&["--precompile", "--precompile-reduced-bmi"], Phase::Precompile),
     (&["-fsyntax-only"], Phase::Compile),
     (&["-module-file-info"], Phase::Compile),
     (&["-verify-pch"], Phase::Compile),
@@ -257,7 +257,7 @@ fn precompile(cx: Cx, from: FileType) -> Option<Made> {
         true => !cx.given("-fno-modules-reduced-bmi") && from.is_module(),
         false => cx.given("-fmodules-reduced-bmi"),
     };
-    if is_reduced && !cx.given("--precompile") {
+    if is_reduced && !cx.given(["--precompile", "--precompile-reduced-bmi"]) {
         return None;
     }
     if !from.is_module() && cx.given("-fmodule-name=") {

@@ -12,6 +12,7 @@ use crate::plan::{Job, Lane, OffloadKind};
 use crate::prelude::*;
 use crate::session::Cx;
 use crate::toolchain::{Toolchain, Toolchains};
+use crate::tools::shared::numbers::decimal;
 use crate::trace::Fact;
 use alloc::collections::BTreeMap;
 use core::cell::RefCell;
@@ -77,8 +78,11 @@ pub(crate) fn build(
     let jobs = walk.jobs.into_inner();
     if cx.has(Change::DeviceCompilesInParallel)
         && jobs.iter().any(|job| job.tool == "cc1" && job.lane.arch.is_some())
+        && let Some(opt) = cx.last("--offload-jobs=")
+        && !opt.value().eq_ignore_ascii_case("jobserver")
+        && decimal::<i32>(opt.value()).is_none_or(|count| count < 1)
     {
-        cx.claim("--offload-jobs=");
+        cx.invalid_integer(opt, opt.value());
     }
     Ok(jobs)
 }

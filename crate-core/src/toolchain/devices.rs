@@ -237,7 +237,8 @@ impl Toolchains {
             cx.error("mixed CUDA and HIP compilation is not supported");
             return Ok(());
         }
-        if (is_cuda || is_hip) && cx.options.contains("--offload=") {
+        // Its key is that of the option that it later became an alias of.
+        if cx.options.iter().any(|opt| opt.spelling() == "--offload=") {
             return Err(cx.refuse("--offload="));
         }
         if is_cuda && !via_llvm {

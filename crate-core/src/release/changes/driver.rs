@@ -54,7 +54,7 @@ changes! {
     LinkSetsDumpDir: [17..] "A command that links names side files after its output, through -dumpdir.";
     DriverNamesTimeTrace: [17..] "The driver names the file that -ftime-trace writes.";
     TimeTraceForEachSide: [23..] "-ftime-trace writes a profile for each device compile too.";
-    BackendMergesWithoutPreprocessor: [20..] "Compiler and backend share a job even when the preprocessor runs apart.";
+    BackendMergesWithoutPreprocessor: [21..] "Compiler and backend share a job even when the preprocessor runs apart.";
     BitcodeJudgedByInputs: [20..] "With -save-temps, compiler and backend share a job only if the input is IR.";
     ReducedModulesByDefault: [22..] "A module interface is compiled in one step, with no precompile action.";
 
@@ -85,6 +85,6 @@ changes! {
     SpirvBesideAmdgpuStaysIr: [21..] "amdgcnspirv beside AMDGPU arches stays bitcode until its link, as it does alone.";
     OpenClIsNoEnvironment: [23..] "A triple that ends in -opencl is refused.";
     TripleClaimsArchAndAbi: [14..14] "-march and -mabi count as used on every target, even where nothing is compiled.";
-    AmdgpuTripleFollowsCpu: [21..] "Each AMDGPU job consults -mcpu for its triple, which counts as using it.";
+    AmdgpuTripleFollowsCpu: [20..] "Each AMDGPU job consults -mcpu for its triple, which counts as using it.";
     ToolchainReadsExceptions: [19..] "-fexceptions and -fno-exceptions count as used even where nothing is compiled.";
 }
