@@ -8,7 +8,11 @@ pub(crate) const FILE_NESTING: usize = 32;
 pub(crate) const FILE_READS: usize = 10_000;
 /// Bytes of response and config files read for one command.
 pub(crate) const FILE_BYTES: usize = 32 << 20;
-pub(crate) const ACTIONS: usize = 250_000;
+/// Unknown options and missing files that get a "did you mean", which searches the whole table.
+pub(crate) const SUGGESTIONS: usize = 200;
+/// Triples named for offloading, each of which searches for a GCC of its own.
+pub(crate) const OFFLOAD_TARGETS: usize = 64;
+pub(crate) const ACTIONS: usize = 100_000;
 /// The arguments of all jobs, each counted as its length and [`WORD_OVERHEAD`].
 pub(crate) const PLAN_BYTES: usize = 64 << 20;
 pub(crate) const WORD_OVERHEAD: usize = 64;

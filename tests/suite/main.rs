@@ -3,6 +3,7 @@
 mod changes;
 mod check_files;
 mod inner_jobs;
+mod limits;
 mod properties;
 mod recorded;
 

@@ -4,7 +4,7 @@ use crate::file_type::FileType;
 use crate::options::Opt;
 use crate::plan::{Lane, OffloadKind};
 use crate::prelude::*;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{Kinds, Toolchain};
 use crate::trace::{Causes, Fact};
 use crate::{Change, Release};
 use alloc::rc::Rc;
@@ -44,28 +44,6 @@ pub(crate) struct Target {
     pub arch: Option<BoundArch>,
     /// None for the host.
     pub device: Option<OffloadKind>,
-}
-
-/// A set of offloading models.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Kinds(u8);
-
-impl Kinds {
-    pub fn with(self, kind: OffloadKind) -> Kinds {
-        Kinds(self.0 | 1 << kind as u8)
-    }
-
-    pub fn union(self, other: Kinds) -> Kinds {
-        Kinds(self.0 | other.0)
-    }
-
-    pub fn contains(self, kind: OffloadKind) -> bool {
-        self.with(kind) == self
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
 }
 
 #[derive(Clone)]

@@ -1,12 +1,13 @@
 //! The command's inputs, each with the language that `-x` or its name gives it.
 
+use crate::Change;
 use crate::file_type::FileType;
-use crate::limits::Stop;
+use crate::limits::{SUGGESTIONS, Stop};
+use crate::options::parse::is_for_driver;
 use crate::options::{Attribute, Opt, suggest};
 use crate::prelude::*;
 use crate::session::{Cx, Mode};
 use crate::trace::Fact;
-use crate::{Change, driver};
 
 /// Extensions and `-x` names of the languages that clang knows and offplan does not model.
 const OTHER_EXTENSIONS: &str = "m M mi mm mii cli clcpp clii hlsl iih ifs adb ads rs cir \
@@ -128,12 +129,11 @@ fn exists(cx: Cx, name: &str) -> bool {
     if name == "-" || if name.starts_with('@') { cx.exists(name) } else { cx.input_exists(name) } {
         return true;
     }
-    let has_typo = cx.error_count() < driver::parse::MOST_UNKNOWN;
-    if !has_typo {
+    let suggests = cx.error_count() < SUGGESTIONS;
+    if !suggests {
         cx.not_modelled("suggestions for hundreds of missing files");
     }
-    let near =
-        has_typo.then(|| suggest::nearest(name, 1, cx.release, driver::parse::is_for_driver));
+    let near = suggests.then(|| suggest::nearest(name, 1, cx.release, is_for_driver));
     cx.error(match near.flatten() {
         Some(near) => format!("no such file or directory: '{name}'; did you mean '{near}'?"),
         None => format!("no such file or directory: '{name}'"),

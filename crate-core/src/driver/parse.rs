@@ -2,15 +2,13 @@
 
 use crate::Change;
 use crate::command::Word;
-use crate::options::parse::{self, MissingValues};
+use crate::limits::SUGGESTIONS;
+use crate::options::parse::{self, MissingValues, is_for_driver};
 use crate::options::table::{self, Row};
 use crate::options::{Attribute, Opt, suggest};
 use crate::plan::ParsedOption;
 use crate::prelude::*;
 use crate::session::Session;
-
-/// Each suggestion searches the whole table, so a flood of unknown words would take minutes.
-pub(crate) const MOST_UNKNOWN: usize = 200;
 
 /// An option, with its entry for the plan.
 #[derive(Clone)]
@@ -73,12 +71,11 @@ impl Parse {
             session.about(&opt.causes, || refuse_unsupported(session, opt));
         }
         let mut unknown = self.opts().filter(|opt| opt.is("<unknown>"));
-        for opt in unknown.by_ref().take(MOST_UNKNOWN) {
+        for opt in unknown.by_ref().take(SUGGESTIONS) {
             session.about(&opt.causes, || session.error(unknown_message(session, opt.value())));
         }
         if unknown.next().is_some() {
-            session
-                .not_modelled(format!("a command with more than {MOST_UNKNOWN} unknown options"));
+            session.not_modelled(format!("a command with more than {SUGGESTIONS} unknown options"));
         }
         let is_sound = session.error_count() == errors;
         for Typed { opt, entry } in self.typed.iter().filter(|typed| typed.opt.is("-o")) {
@@ -86,10 +83,6 @@ impl Parse {
         }
         is_sound
     }
-}
-
-pub(crate) fn is_for_driver(row: &Row) -> bool {
-    !row.has(Attribute::NotForDriver)
 }
 
 fn refuse_unsupported(session: &Session, opt: &Opt) {
@@ -104,13 +97,8 @@ fn refuse_unsupported(session: &Session, opt: &Opt) {
             },
         );
     } else if opt.is("-mcpu=") && opt.value().is_empty() {
-        warn_empty_value(session, opt);
+        session.warn_empty_value(opt);
     }
-}
-
-pub(crate) fn warn_empty_value(session: &Session, opt: &Opt) {
-    let message = format!("joined argument expects additional value: '{}'", opt.text());
-    session.warn("unused-command-line-argument", message);
 }
 
 fn unknown_message(session: &Session, word: &str) -> String {

@@ -431,7 +431,7 @@ impl<'a> Case<'a> {
         let spelling = word.split_inclusive('=').next().unwrap_or_default();
         let knows = |&release: &Release| {
             crate::options::table::spelled(spelling, release)
-                .any(|row| crate::driver::parse::is_for_driver(&row))
+                .any(|row| crate::options::parse::is_for_driver(&row))
         };
         if Release::all().any(|release| knows(&release)) {
             self.advise(&format!(

@@ -1,12 +1,12 @@
 //! One job before it has a command line: all that a tool is told.
 
-use crate::actions::{Action, ActionId, Graph, Kinds, Target};
+use crate::actions::{Action, ActionId, Graph, Target};
 use crate::file_type::FileType;
 use crate::options::{Opt, Options};
 use crate::plan::{Job, Lane};
 use crate::prelude::*;
 use crate::session::{Cx, Line};
-use crate::toolchain::{Toolchain, Toolchains};
+use crate::toolchain::{Kinds, Toolchain, Toolchains};
 use crate::trace::Fact;
 use crate::triple::Triple;
 use alloc::rc::Rc;

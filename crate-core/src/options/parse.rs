@@ -16,7 +16,7 @@ pub(crate) fn one(
     causes: Causes,
     release: Release,
 ) -> Result<(Opt, usize), MissingValues> {
-    let Some(row) = row_for(first, release, |row| !row.has(Attribute::NotForDriver)) else {
+    let Some(row) = row_for(first, release, is_for_driver) else {
         let is_input = first == "-" || !first.starts_with('-');
         let row = if is_input { Row::INPUT } else { Row::UNKNOWN };
         return Ok((Opt::new(row, vec![first.to_owned()], causes, release), 0));
@@ -41,6 +41,10 @@ pub(crate) fn one(
 /// The option in one word, as `-Xarch_` and its like carry it, unless it needs further words.
 pub(crate) fn single(word: &str, release: Release) -> Option<Opt> {
     one(word, &[] as &[&str], Causes::default(), release).ok().map(|(opt, _)| opt)
+}
+
+pub(crate) fn is_for_driver(row: &Row) -> bool {
+    !row.has(Attribute::NotForDriver)
 }
 
 /// The visible option with the longest spelling that accepts `word`.

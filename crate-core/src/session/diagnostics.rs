@@ -17,11 +17,11 @@ pub(crate) struct Said {
     policy: Policy,
     colour: bool,
     hides_options: bool,
+    /// The width that messages are folded to, or 0.
+    width: usize,
     /// A note belongs to the message before it, and is dropped with it.
     last_was_dropped: bool,
     after_fatal: bool,
-    /// The column at which `-fmessage-length=` wraps messages.
-    width: Option<usize>,
     halted: bool,
 }
 
@@ -35,9 +35,9 @@ impl Session<'_> {
         let mut said = self.said.borrow_mut();
         said.program = program.to_owned();
         said.policy = Policy::new(options);
-        let width = last(&["-fmessage-length="]).and_then(|opt| opt.value().parse().ok());
-        said.width = width.filter(|&width| width > 0);
         said.colour = colour.is_some_and(|o| o.is("-fcolor-diagnostics") || o.value() == "always");
+        said.width =
+            last(&["-fmessage-length="]).and_then(|opt| opt.value().parse().ok()).unwrap_or(0);
         said.hides_options = option.is_some_and(|opt| opt.is("-fno-diagnostics-show-option"));
     }
 
@@ -64,6 +64,11 @@ impl Session<'_> {
     pub fn note(&self, message: impl Into<String>) {
         let shown = !self.said.borrow().last_was_dropped;
         self.say(shown.then_some(Severity::Note), message.into(), "", false);
+    }
+
+    pub fn warn_empty_value(&self, opt: &crate::options::Opt) {
+        let message = format!("joined argument expects additional value: '{}'", opt.text());
+        self.warn("unused-command-line-argument", message);
     }
 
     /// An error that ends the stage.
@@ -126,17 +131,15 @@ impl Session<'_> {
             Severity::Fatal => ("fatal error", 31),
         };
         let program = &said.program;
-        // With colours, clang counts the escape codes as columns too.
-        let length = program.len() + label.len() + message.len() + if said.colour { 24 } else { 4 };
-        if said.width.is_some_and(|width| length >= width) {
-            self.not_modelled("the wrapping of the driver's own messages");
-        }
-        said.stderr += &if said.colour {
-            let bold = if severity == Severity::Note { "" } else { "\x1b[1m" };
-            format!("{program}: \x1b[0;1;{colour}m{label}: \x1b[0m{bold}{message}\x1b[0m\n")
-        } else {
-            format!("{program}: {label}: {message}\n")
+        let (start, bold, end) = match said.colour {
+            true => {
+                let bold = if severity == Severity::Note { "" } else { "\x1b[1m" };
+                (format!("{program}: \x1b[0;1;{colour}m{label}: \x1b[0m"), bold, "\x1b[0m\n")
+            }
+            false => (format!("{program}: {label}: "), "", "\n"),
         };
+        let folded = (said.width > 0).then(|| super::wrap::fold(&message, start.len(), said.width));
+        said.stderr.extend([&start, bold, folded.as_ref().unwrap_or(&message), end]);
         let (flags, causes) =
             self.with_open_traces(|traces| (trace::flags(traces), self.other_causes(traces)));
         said.diagnostics.push(Diagnostic { severity, message, flags, causes });

@@ -5,6 +5,7 @@ mod diagnostics;
 mod files;
 mod line;
 mod warnings;
+mod wrap;
 
 use crate::limits::Stop;
 use crate::plan::{Cause, Search};

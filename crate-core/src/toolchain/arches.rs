@@ -243,7 +243,7 @@ impl Toolchains {
 fn unwrap_arch_flags(cx: Cx, toolchain: &Toolchain) -> Options {
     let flags = cx.matching([ADD, REMOVE, "-Xopenmp-target="]).into_iter();
     let unwrap = |opt: &Opt| match opt.is("-Xopenmp-target=") {
-        true if translate::is_for(cx, opt, toolchain) => {
+        true if translate::is_for(opt, toolchain) => {
             opt.claim();
             translate::carried(cx, opt)
         }

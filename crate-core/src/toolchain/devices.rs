@@ -3,9 +3,8 @@
 use super::arches::{self, ADD, ArchSet, Mode, REMOVE, SPIRV};
 use super::{Family, Toolchain, Toolchains, select};
 use crate::arch::Vendor;
-use crate::driver::parse::warn_empty_value;
 use crate::file_type::FileType;
-use crate::limits::Stop;
+use crate::limits::{OFFLOAD_TARGETS, Stop};
 use crate::options::Options;
 use crate::plan::OffloadKind::{self, Cuda, Hip, OpenMp};
 use crate::prelude::*;
@@ -60,7 +59,7 @@ pub(crate) fn create(
 }
 
 /// `nvptx64` and `amdgcn` stand for their usual triples.
-pub(super) fn complete_gpu_triple(_cx: Cx, text: &str) -> Triple {
+pub(super) fn complete_gpu_triple(text: &str) -> Triple {
     let triple = Triple::new(text);
     match triple.cpu {
         Cpu::Nvptx | Cpu::Nvptx64 if triple.lacks_vendor_or_os() => {
@@ -172,7 +171,7 @@ impl Toolchains {
                 break;
             }
             let triple = if kind == OpenMp || completes_early {
-                complete_gpu_triple(cx, &name)
+                complete_gpu_triple(&name)
             } else {
                 Triple::new(&name)
             };
@@ -190,10 +189,10 @@ impl Toolchains {
             } else if is_unknown {
                 cx.error(format!("OpenMP target is invalid: '{name}'"));
                 seen.insert(triple.normalized(), name);
-            } else if seen.len() >= MOST_TARGETS {
-                return Err(
-                    cx.refuse(format!("a command with more than {MOST_TARGETS} offload targets"))
-                );
+            } else if seen.len() >= OFFLOAD_TARGETS {
+                return Err(cx.refuse(format!(
+                    "a command with more than {OFFLOAD_TARGETS} offload targets"
+                )));
             } else {
                 seen.insert(triple.normalized(), name);
                 self.add(cx, kind, triple, causes)?;
@@ -223,7 +222,7 @@ impl Toolchains {
         self.check_cuid(cx, is_cuda || is_hip);
         let named = named_targets(&cx.matching(TARGETS));
         if let Some(empty) = cx.last(TARGETS).filter(|_| named.is_empty()) {
-            warn_empty_value(&cx, empty);
+            cx.warn_empty_value(empty);
         }
         let Some((_, kind, _)) = model else { return Ok(()) };
         let triples = if cx.given(TARGETS) { named } else { triples_of_arches(cx, options, kind) };
@@ -256,7 +255,7 @@ impl Toolchains {
                 && (cx.given(TARGETS) || cx.given(ADD));
         match cx.last(TARGETS) {
             Some(empty) if empty.values.is_empty() && (is_openmp || !deduces) => {
-                warn_empty_value(&cx, empty)
+                cx.warn_empty_value(empty)
             }
             Some(_) if !is_openmp => report_no_runtime(cx),
             _ if !is_openmp || !require_offloading_runtime(cx) => {}
@@ -319,9 +318,6 @@ impl Toolchains {
         }
     }
 }
-
-/// Each target needs a toolchain, with its own search for GCC.
-const MOST_TARGETS: usize = 64;
 
 /// Claims the options for the compilation unit ID; false if they name no method.
 pub(crate) fn check_cuid_options(cx: Cx) -> bool {

@@ -86,6 +86,28 @@ impl Toolchain {
     }
 }
 
+/// A set of offloading models.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Kinds(u8);
+
+impl Kinds {
+    pub fn with(self, kind: OffloadKind) -> Kinds {
+        Kinds(self.0 | 1 << kind as u8)
+    }
+
+    pub fn union(self, other: Kinds) -> Kinds {
+        Kinds(self.0 | other.0)
+    }
+
+    pub fn contains(self, kind: OffloadKind) -> bool {
+        self.with(kind) == self
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
 /// All the toolchains of one command.
 pub(crate) struct Toolchains {
     pub host: Rc<Toolchain>,
@@ -110,7 +132,7 @@ impl Toolchains {
         }
     }
 
-    pub fn kinds(&self) -> crate::actions::Kinds {
+    pub fn kinds(&self) -> Kinds {
         self.devices.iter().fold(Default::default(), |kinds, device| kinds.with(device.0))
     }
 

@@ -56,7 +56,7 @@ fn for_openmp_target(cx: Cx, toolchain: &Toolchain, is_like_host: bool) -> Optio
             || opt.is("-mlinker-version=") && cx.has(Change::OpenMpKeepsLinkerVersion)
     };
     let translate = |opt: &Opt| match opt.key() {
-        "-Xopenmp-target=" if !is_for(cx, opt, toolchain) => None,
+        "-Xopenmp-target=" if !is_for(opt, toolchain) => None,
         "-Xopenmp-target=" | "-Xopenmp-target" => cx.about(&opt.causes, || unwrap_openmp(cx, opt)),
         _ => (!opt.is("m_Group") || reaches_device(opt)).then(|| opt.clone()),
     };
@@ -64,8 +64,8 @@ fn for_openmp_target(cx: Cx, toolchain: &Toolchain, is_like_host: bool) -> Optio
 }
 
 /// Whether `-Xopenmp-target=TRIPLE` names this toolchain.
-pub(super) fn is_for(cx: Cx, opt: &Opt, toolchain: &Toolchain) -> bool {
-    devices::complete_gpu_triple(cx, opt.value()) == toolchain.triple
+pub(super) fn is_for(opt: &Opt, toolchain: &Toolchain) -> bool {
+    devices::complete_gpu_triple(opt.value()) == toolchain.triple
 }
 
 /// Whether clang takes the carried word for one of clang-cl's optimisation flags. Where it parses
