@@ -20,6 +20,7 @@ mod inner;
 mod jobs;
 mod limits;
 pub mod machine;
+mod numbers;
 mod options;
 pub mod paste;
 mod path;

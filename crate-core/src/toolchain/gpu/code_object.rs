@@ -1,9 +1,9 @@
 //! The version of AMD's code object format.
 
 use crate::Change;
+use crate::numbers::any_radix;
 use crate::options::Opt;
 use crate::session::Cx;
-use crate::tools::shared::numbers::any_radix;
 
 const OLD_SPELLINGS: [(&str, u32); 2] = [("-mno-code-object-v3", 2), ("-mcode-object-v3", 3)];
 

@@ -1,10 +1,10 @@
 //! Finding ROCm's HIP runtime, and the places where ROCm may be.
 
 use super::{require, try_candidate};
+use crate::numbers::any_radix;
 use crate::plan::Search;
 use crate::prelude::*;
 use crate::session::Cx;
-use crate::tools::shared::numbers::any_radix;
 use crate::trace::Fact;
 use crate::{Change, path};
 use core::cell::OnceCell;

@@ -3,7 +3,7 @@
 use super::native::default_arch;
 use super::sanitizers;
 use crate::Change;
-use crate::actions::BoundArch;
+
 use crate::arch::target_id::TargetId;
 use crate::options::{Opt, Options};
 use crate::plan::OffloadKind;
@@ -29,7 +29,7 @@ const PIC_OPTIONS: [&str; 4] = ["-fPIC", "-fno-PIC", "-fpic", "-fno-pic"];
 struct Rewrite<'a> {
     cx: Cx<'a>,
     toolchain: &'a Toolchain,
-    arch: Option<&'a BoundArch>,
+    arch: Option<&'a Fact<String>>,
     device: Option<OffloadKind>,
     options: Options,
 }
@@ -39,7 +39,7 @@ impl Toolchain {
     pub fn translate(
         &self,
         cx: Cx,
-        arch: Option<&BoundArch>,
+        arch: Option<&Fact<String>>,
         device: Option<OffloadKind>,
     ) -> Option<Options> {
         let arch = arch.filter(|arch| !arch.value.is_empty());

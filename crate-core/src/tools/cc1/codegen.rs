@@ -3,10 +3,10 @@
 use super::unit::{bare_name, is_among, is_cpu};
 use super::{Rule, Unit, debug, language};
 use crate::Change;
+use crate::numbers::{decimal, version};
 use crate::session::Args;
 use crate::toolchain::host::{Distro, RuntimeLibrary};
 use crate::tools::host;
-use crate::tools::shared::numbers::{decimal, version};
 use crate::triple::Triple;
 
 pub(super) const CALLS: &[Rule] = rules! {

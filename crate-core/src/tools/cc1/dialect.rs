@@ -2,9 +2,9 @@
 
 use super::{Rule, Unit, optimizer};
 use crate::Change;
+use crate::numbers::{decimal, version};
 use crate::prelude::*;
 use crate::session::Args;
-use crate::tools::shared::numbers::{decimal, version};
 
 pub(super) const OPENCL: &[Rule] = rules! {
     "opencl-standard" Last("-cl-std=") "The revision of OpenCL that the source follows.";

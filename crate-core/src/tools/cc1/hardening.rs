@@ -4,10 +4,10 @@ use super::layout::not_a_power_of_two;
 use super::unit::{bare_name, is_among, is_cpu};
 use super::{Rule, Unit};
 use crate::Change;
+use crate::numbers::decimal;
 use crate::options::Opt;
 use crate::prelude::*;
 use crate::session::{Args, Line};
-use crate::tools::shared::numbers::decimal;
 
 pub(super) const STACK: &[Rule] = rules! {
     "load-hardening" On("-mspeculative-load-hardening", "-mno-speculative-load-hardening")

@@ -3,10 +3,10 @@
 use super::unit::{is_among, is_cpu};
 use super::{Rule, Unit};
 use crate::Change;
+use crate::numbers::decimal;
 use crate::options::Opt;
 use crate::prelude::*;
 use crate::session::Args;
-use crate::tools::shared::numbers::decimal;
 
 const LARGEST_ALIGNMENT: u32 = 65536;
 

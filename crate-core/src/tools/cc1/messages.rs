@@ -3,8 +3,8 @@
 use super::unit::is_among;
 use super::{Rule, Unit};
 use crate::Change;
+use crate::numbers::any_radix;
 use crate::session::Args;
-use crate::tools::shared::numbers::any_radix;
 
 pub(super) const WARNINGS: &[Rule] = rules! {
     Check(warn_of_ignored_options);

@@ -2,9 +2,9 @@
 
 use super::unit::is_among;
 use super::{Rule, Unit};
+use crate::numbers::version;
 use crate::prelude::*;
 use crate::session::Line;
-use crate::tools::shared::numbers::version;
 
 pub(super) const MIGRATION: &[Rule] = rules! {
     Part(|line, u| {

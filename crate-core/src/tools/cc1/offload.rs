@@ -2,11 +2,11 @@
 
 use super::{Rule, Unit};
 use crate::file_type::FileType;
+use crate::numbers::decimal;
 use crate::plan::OffloadKind::{Cuda, OpenMp};
 use crate::prelude::*;
 use crate::session::{Args, Line};
 use crate::tools::gpu;
-use crate::tools::shared::numbers::decimal;
 use crate::{Change, path};
 
 pub(super) const CUDA_HOST: &[Rule] = rules! {

@@ -2,8 +2,8 @@
 
 use super::{Rule, Unit, dialect};
 use crate::Change;
+use crate::numbers::decimal;
 use crate::session::Args;
-use crate::tools::shared::numbers::decimal;
 
 pub(super) const LEVEL: &[Rule] = rules! {
     "opt-level" Write(|u, args| match u.last("O_Group") {

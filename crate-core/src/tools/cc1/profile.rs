@@ -2,12 +2,12 @@
 
 use super::unit::is_cpu;
 use super::{Rule, Unit};
+use crate::numbers::{any_radix, decimal};
 use crate::options::Opt;
 use crate::prelude::*;
 use crate::session::{Args, Line};
 use crate::tools::host;
 use crate::tools::shared::debug::directory_or_cwd;
-use crate::tools::shared::numbers::{any_radix, decimal};
 use crate::triple::Triple;
 use crate::{Change, path};
 

@@ -3,10 +3,10 @@
 use super::unit::{bare_name, is_among};
 use super::{Rule, Unit, offload, optimizer};
 use crate::Change;
+use crate::numbers::decimal;
 use crate::plan::OffloadKind;
 use crate::prelude::*;
 use crate::session::{Args, Line};
-use crate::tools::shared::numbers::decimal;
 use crate::tools::{gpu, host};
 
 pub(super) const TRIPLES: &[Rule] = rules! {

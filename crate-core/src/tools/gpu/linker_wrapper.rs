@@ -181,7 +181,7 @@ fn thread_count(line: &mut Line) {
     line.rule("linker-wrapper/jobs", "The wrapper may link this many arches at once.", |args| {
         let Some(opt) = cx.last("--offload-jobs=") else { return };
         let value = opt.value();
-        match crate::tools::shared::numbers::decimal::<i32>(value) {
+        match crate::numbers::decimal::<i32>(value) {
             Some(count @ 1..) => args.push(format!("--wrapper-jobs={count}")),
             _ if value.eq_ignore_ascii_case("jobserver")
                 && cx.has(Change::WrapperKnowsJobserver) =>

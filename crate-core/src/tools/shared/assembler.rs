@@ -1,9 +1,9 @@
 //! The options of the integrated assembler, whether it runs inside `-cc1` or as `-cc1as`.
 
-use super::numbers::any_radix;
 use crate::Change;
 use crate::actions::ActionKind;
 use crate::jobs::Step;
+use crate::numbers::any_radix;
 use crate::options::Opt;
 use crate::session::{Args, Cx, Line};
 use crate::triple::Triple;

@@ -1,7 +1,7 @@
 //! What the compiler and the assemblers share about debug info.
 
-use super::numbers::decimal;
 use crate::jobs::Step;
+use crate::numbers::decimal;
 use crate::options::Opt;
 use crate::plan::OffloadKind;
 use crate::prelude::*;

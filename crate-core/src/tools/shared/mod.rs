@@ -2,4 +2,3 @@
 
 pub(crate) mod assembler;
 pub(crate) mod debug;
-pub(crate) mod numbers;
