@@ -25,7 +25,7 @@ async function enter(page, label, text) {
 }
 
 pageTest("tokens are coloured, and the one at fault is underlined", START, async (page) => {
-  await commandBox(page).fill("clang++ -c a.cu -fgpu-rcd --offload-arch=sm_80");
+  await commandBox(page).fill("clang++ -c a.cu -fgpu-rdx --offload-arch=sm_80");
   await shows(messages(page), "did you mean '-fgpu-rdc'");
   const styles = await page.locator(".layers span").evaluateAll((tokens) =>
     tokens.map((token) => getComputedStyle(token)).map((it) => [it.color, it.textDecorationLine]),
@@ -37,10 +37,15 @@ pageTest("tokens are coloured, and the one at fault is underlined", START, async
 pageTest("flags and then their values complete", START, async (page) => {
   await commandBox(page).fill("clang++ -c a.cu ");
   await page.keyboard.type("--offload-ar");
+  await shows(page.locator("#completions"), /^--offload-arch=/);
   await page.keyboard.press("Tab");
   await page.keyboard.type("sm_9");
-  await shows(page.getByRole("option"), "H100");
-  for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
+  await shows(page.locator("#completions"), /^sm_90 Hopper: H100/);
+  for (const arch of [/^sm_90 /, /^sm_90a /]) {
+    await page.keyboard.press("ArrowDown");
+    await shows(page.locator("#completions [aria-selected=true]"), arch);
+  }
+  await page.keyboard.press("Enter");
   await page.keyboard.type(" -fgpu-r");
   await page.getByRole("option", { name: "-fgpu-rdc" }).click();
   await becomes(() => command(page), "clang++ -c a.cu --offload-arch=sm_90a -fgpu-rdc");
@@ -71,7 +76,7 @@ pageTest("the flag explorer finds by purpose, and previews before adding", START
   await openTab(page, "Flags");
   await page.getByRole("searchbox", { name: "Search flags" }).fill("spills");
   await page.getByRole("button", { name: /-Xcuda-ptxas -v.*all releases/ }).click();
-  await becomes(() => page.locator(".changes li").allTextContents(), ["ptxas, sm_80+ -v"]);
+  await becomes(() => page.locator(".changes li").allTextContents(), ["ptxas for sm_80, a.cu+ -v"]);
   await becomes(() => command(page), COMMAND);
   await button(page, "Add to the command").click();
   await becomes(() => command(page), `${COMMAND} -Xcuda-ptxas -v`);
@@ -104,7 +109,7 @@ pageTest("the machine editor installs an SDK, GPUs and variables", NO_SDK, async
   await page.reload();
   await openTab(page, "Machine");
   const exported = JSON.parse(await downloaded(page, button(page, "Export machine")));
-  assert.ok(exported.files["/etc/redhat-release"] && exported.files["/sw/cuda/bin/ptxas"]);
+  assert.ok("/etc/redhat-release" in exported.files && exported.files["/sw/cuda/bin/ptxas"]);
   assert.deepEqual(exported.gpus, ["sm_86"]);
 });
 

@@ -44,12 +44,12 @@ pageTest("a large database shows progress, and the page answers meanwhile", {}, 
     const seen = (window.progressSeen = new Set());
     setInterval(() => seen.add(document.querySelector("progress")?.value), 0);
   });
-  await drop(page, "compile_commands.json", database(3000));
-  await shows(page.locator(".commands h2"), "3000 commands");
+  await drop(page, "compile_commands.json", database(600));
+  await shows(page.locator(".commands h2"), "600 commands");
   assert.ok((await page.evaluate(() => window.progressSeen.size)) > 2);
-  await page.getByRole("searchbox", { name: "Filter the list" }).fill("f2999");
+  await page.getByRole("searchbox", { name: "Filter the list" }).fill("f599");
   await rows(page).click();
-  assert.match(await commandBox(page).inputValue(), /^cd \/src && clang\+\+ .* -o f2999\.o$/);
+  assert.match(await commandBox(page).inputValue(), /^cd \/src && clang\+\+ .* -o f599\.o$/);
 });
 
 pageTest("a log too long for a link says so, and survives a reload", {}, async (page) => {

@@ -48,22 +48,6 @@ pub fn command_line(job: &Job) -> String {
     join(&words)
 }
 
-/// The word without what changes with any other flag: CUIDs and the random part of temporary names.
-pub fn without_noise(word: &str) -> String {
-    if word.starts_with("-cuid=") {
-        return "-cuid=…".into();
-    }
-    let mut parts = word.split('-');
-    let mut plain = String::from(parts.next().unwrap_or_default());
-    for part in parts {
-        let (random, rest) = part.split_at_checked(6).unwrap_or(("-", part));
-        let is_random =
-            random.bytes().all(|byte| byte.is_ascii_hexdigit()) && rest.starts_with('.');
-        plain.extend(if is_random { ["", rest] } else { ["-", part] });
-    }
-    plain
-}
-
 /// What a tool does, for those who meet it here first.
 pub fn purpose(tool: &str) -> Option<&'static str> {
     Some(match tool {

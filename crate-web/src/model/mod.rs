@@ -11,7 +11,7 @@ pub mod gallery;
 pub mod link;
 pub mod listing;
 pub mod machine;
-pub mod preview;
+
 mod rewrite;
 pub mod state;
 pub mod tokens;

@@ -141,14 +141,6 @@ fn a_flag_lights_its_jobs_and_a_job_its_actions() {
 }
 
 #[test]
-fn a_preview_leaves_out_the_noise() {
-    let (before, after) = (model("clang++ -c a.cu"), model("clang++ -c a.cu -Xcuda-ptxas -v"));
-    let preview = preview::preview(&plan(&before), &plan(&after));
-    assert_eq!(preview.jobs.len(), 1);
-    assert_eq!(preview.jobs[0].added, ["-v"]);
-}
-
-#[test]
 fn the_matrix_needs_both_a_release_and_a_cuda_that_know_the_arch() {
     let hopper = catalog::arches().into_iter().find(|arch| arch.name == "sm_90").unwrap();
     let matrix = arches::matrix(&hopper);

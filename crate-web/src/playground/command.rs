@@ -6,6 +6,7 @@ use crate::model::Msg;
 use crate::model::complete::Completion;
 use crate::model::tokens::tokens;
 use crate::view::{aria, text};
+use offplan_core::Release;
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
@@ -16,7 +17,7 @@ const LIST_WIDTH: i32 = 560;
 pub fn view(page: &Page) -> Html {
     let model = page.model;
     let shown = model.shown_text();
-    let completion = model.completion.clone();
+    let (completion, release) = (model.completion.clone(), model.release());
     let active = completion.as_ref().and_then(|it| it.active).map(|at| format!("completion-{at}"));
     let (send, send_key) = (page.send.clone(), page.send.clone());
     let onkeyup = move |event: KeyboardEvent| {
@@ -25,7 +26,9 @@ pub fn view(page: &Page) -> Html {
         }
     };
     let onkeydown = move |event: KeyboardEvent| {
-        if let Some(msg) = completion.as_ref().and_then(|open| completion_key(open, &event)) {
+        if let Some(msg) =
+            completion.as_ref().and_then(|open| completion_key(open, release, &event))
+        {
             event.prevent_default();
             send_key.emit(msg);
         }
@@ -85,15 +88,20 @@ fn accept(field: &Control, completion: &Completion, index: usize) -> Msg {
     Msg::Completed(text, caret)
 }
 
-fn completion_key(completion: &Completion, event: &KeyboardEvent) -> Option<Msg> {
-    let choose = |index| accept(&dom::control(event), completion, index);
+fn completion_key(completion: &Completion, release: Release, event: &KeyboardEvent) -> Option<Msg> {
+    let field = dom::control(event);
+    // A fast typist may be ahead of the list that is drawn.
+    let (text, caret) = text_and_caret(&field);
+    let choose = || match completion.active.filter(|_| completion.span.end == caret) {
+        Some(active) => Some(accept(&field, completion, active)),
+        None => Completion::at(&text, caret, release).map(|fresh| accept(&field, &fresh, 0)),
+    };
     match event.key().as_str() {
         key @ ("ArrowDown" | "ArrowUp") => {
             Some(Msg::Complete(Some(completion.moved(key == "ArrowDown"))))
         }
         "Escape" => Some(Msg::Complete(None)),
-        "Tab" if !event.shift_key() => Some(choose(completion.active.unwrap_or(0))),
-        "Enter" => Some(choose(completion.active.unwrap_or(0))),
+        "Tab" | "Enter" if !event.shift_key() => choose(),
         _ => None,
     }
 }

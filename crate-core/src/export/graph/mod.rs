@@ -189,13 +189,13 @@ pub fn lane_tone(lane: &Lane) -> &'static str {
 pub fn short_name(path: &str) -> String {
     let name = path.rsplit('/').next().unwrap_or(path);
     let is_random = |part: &str| part.len() == 6 && part.bytes().all(|b| b.is_ascii_hexdigit());
-    let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-    match stem.rsplit_once('-') {
-        Some((stem, random)) if is_random(random) && path.starts_with('/') => {
-            [stem, extension].concat()
-        }
-        _ => name.into(),
+    let (mut stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+    while let Some((rest, _)) =
+        stem.rsplit_once('-').filter(|it| is_random(it.1) && path.starts_with('/'))
+    {
+        stem = rest;
     }
+    [stem, extension].concat()
 }
 
 /// Cuts the middle out of a long label.

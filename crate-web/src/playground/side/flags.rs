@@ -1,13 +1,14 @@
 //! The flag explorer.
 
 use crate::model::flags::{self, Flag, span_of};
-use crate::model::preview::{JobChange, preview};
 use crate::model::{Msg, controls};
 use crate::playground::Page;
 use crate::view::{element, prose, text};
+use offplan_core::compare::{JobPair, Status, compare};
 use yew::prelude::*;
 
-const MAX_CHANGES: usize = 12;
+/// The most findings, jobs, and arguments of one job that a preview lists.
+const MAX_CHANGES: usize = 6;
 
 pub fn view(page: &Page) -> Html {
     let query = page.model.field("flag-search");
@@ -51,32 +52,42 @@ fn effect(page: &Page, flag: &Flag) -> Html {
     let words = controls::with_words(&current.plan, &Vec::from_iter(flag.example.split(' ')));
     // Both sides are planned alike, without what earlier commands of a log would add.
     let changes =
-        preview(&current.plan_instead(&current.plan.command), &current.plan_instead(&words));
-    let mut lines: Vec<Html> =
-        changes.messages.iter().map(|it| text("li", "failure", it)).collect();
-    lines.extend(changes.jobs.iter().take(MAX_CHANGES).map(job_change));
-    if changes.jobs.len() > MAX_CHANGES {
-        lines.push(text("li", "", &format!("and {} more jobs", changes.jobs.len() - MAX_CHANGES)));
-    }
-    let heading =
-        if lines.is_empty() { "It would change nothing in this plan" } else { "It would change" };
+        compare(&current.plan_instead(&current.plan.command), &current.plan_instead(&words));
+    let findings = changes.findings.iter().filter(|finding| finding.topic != "arguments");
+    let findings = findings.map(|finding| element("li", "", prose(&finding.sentence)));
+    let jobs = changes.jobs.iter().filter(|pair| pair.differs()).map(job_change);
+    let heading = if changes.findings.is_empty() {
+        "It would change nothing in this plan"
+    } else {
+        "What it would change"
+    };
     let add = Msg::Batch(vec![Msg::Words(words), Msg::field("flag", "")]);
-    let list = element("ul", "changes", lines.into_iter().collect());
-    [text("h3", "", heading), list, page.button("primary", "Add to the command", add)]
-        .into_iter()
-        .collect()
+    Html::from_iter([
+        text("h3", "", heading),
+        element("ul", "gist", first_few(findings.collect(), "li")),
+        element("ul", "changes", first_few(jobs.collect(), "li")),
+        page.button("primary", "Add to the command", add),
+    ])
 }
 
-fn job_change(change: &JobChange) -> Html {
-    let fate = if change.is_new {
-        ": a new job"
-    } else if change.is_gone {
-        ": no longer runs"
-    } else {
-        ""
+fn first_few(mut parts: Vec<Html>, tag: &'static str) -> Html {
+    if parts.len() > MAX_CHANGES + 1 {
+        let more = parts.split_off(MAX_CHANGES).len();
+        parts.push(text(tag, "hint", &format!("and {more} more")));
+    }
+    parts.into_iter().collect()
+}
+
+fn job_change(pair: &JobPair) -> Html {
+    let changed = pair.words.iter().filter_map(|argument| match argument.status {
+        Status::Added => Some(text("ins", "", &format!("+ {}", argument.words.join(" ")))),
+        Status::Removed => Some(text("del", "", &format!("− {}", argument.words.join(" ")))),
+        _ => None,
+    });
+    let change = match (&pair.before, &pair.after) {
+        (None, _) => ": a new job".into(),
+        (_, None) => ": no longer runs".into(),
+        _ => first_few(changed.collect(), "div"),
     };
-    let mut parts = vec![text("b", "", &change.job), fate.into()];
-    parts.extend(change.removed.iter().map(|words| text("del", "", &format!("− {words}"))));
-    parts.extend(change.added.iter().map(|words| text("ins", "", &format!("+ {words}"))));
-    element("li", "", parts.into_iter().collect())
+    element("li", "", Html::from_iter([text("b", "", &pair.title), change]))
 }
