@@ -74,7 +74,7 @@ pageTest("controls rewrite the command, follow it, and can be undone", START, as
 
 pageTest("the flag explorer finds by purpose, and previews before adding", START, async (page) => {
   await openTab(page, "Flags");
-  await page.getByRole("searchbox", { name: "Search flags" }).fill("spills");
+  await page.getByRole("searchbox", { name: "Search flags" }).pressSequentially("spills");
   await page.getByRole("button", { name: /-Xcuda-ptxas -v.*all releases/ }).click();
   await becomes(() => page.locator(".changes li").allTextContents(), ["ptxas for sm_80, a.cu+ -v"]);
   await becomes(() => command(page), COMMAND);
@@ -84,8 +84,9 @@ pageTest("the flag explorer finds by purpose, and previews before adding", START
 
 pageTest("the arch explorer finds products, and knows what accepts them", START, async (page) => {
   await button(page, "Add an arch").click();
+  await page.locator("#arch-search:focus").waitFor();
   await page.keyboard.type("mi300");
-  await button(page, "Add gfx942").waitFor();
+  await shows(page.locator(".arch-list").first(), /^gfx94/);
   await page.getByRole("searchbox", { name: "Search arches" }).fill("H100");
   await page.getByRole("button", { name: /^sm_90 Hopper/ }).click();
   const cells = (sdk) => page.getByRole("row", { name: sdk }).getByRole("cell").allTextContents();
@@ -128,6 +129,7 @@ pageTest("files are marked where probed, and can be edited, deleted and added", 
   await shows(page.locator(".tree li"), "/usr/local/cuda/nvvm/libdevice missing");
   await button(page, "Reset").click();
   await button(page, "New file").click();
+  await page.locator("#file-path:focus").waitFor();
   await page.keyboard.type("/opt/llvm/bin/clang++.cfg");
   await page.getByRole("textbox", { name: "Text" }).fill("-O3");
   await button(page, "Save").click();

@@ -53,7 +53,7 @@ pageTest("a large database shows progress, and the page answers meanwhile", {}, 
 });
 
 pageTest("a log too long for a link says so, and survives a reload", {}, async (page) => {
-  const log = `clang++ -c a.cu --offload-arch=sm_75\n${"-- not a command\n".repeat(80_000)}`;
+  const log = `clang++ -c a.cu --offload-arch=sm_75\n${`-- ${"x".repeat(500)}\n`.repeat(2200)}`;
   await page.evaluate((text) => navigator.clipboard.writeText(text), log);
   await commandBox(page).press("Control+v");
   await shows(jobsOf(page, "ptxas"), "sm_75");
@@ -69,6 +69,7 @@ pageTest("a missing response file can be dropped or typed", RESPONSE, async (pag
   await drop(page, "arch.rsp", "--offload-arch=sm_89");
   await shows(jobsOf(page, "ptxas"), "sm_89");
   await button(page, "type its text").click();
+  await page.locator("#file-text:focus").waitFor();
   await page.keyboard.type("-O1");
   await button(page, "Save").click();
   await shows(jobsOf(page, "ptxas"), "-O1");

@@ -46,14 +46,15 @@ pub const EXAMPLES: &[Example] = &[
         title: "A fat binary",
         lesson: "Each arch gets a lane with its own compile and `ptxas`. Then `fatbinary` packs the \
             images into one file for the host's object. Add an arch, and watch a lane appear.",
-        command: "clang++ -O3 a.cu --offload-arch=sm_80 --offload-arch=sm_90",
+        command: "clang++ -O3 a.cu --offload-arch=sm_80 --offload-arch=sm_90 \
+            -L/usr/local/cuda/lib64 -lcudart",
         ..PLAIN
     },
     Example {
         title: "Relocatable device code",
         lesson: "With `-fgpu-rdc`, kernels may call into other files, so the GPU code must be linked \
             too. That link hides inside the linker wrapper: the dashed jobs are not in `-###`.",
-        command: "clang++ -fgpu-rdc a.cu b.cu --offload-arch=sm_80",
+        command: "clang++ -fgpu-rdc a.cu b.cu --offload-arch=sm_80 -L/usr/local/cuda/lib64 -lcudart",
         release: 22,
         inner: true,
         ..PLAIN
@@ -104,7 +105,8 @@ pub const EXAMPLES: &[Example] = &[
         title: "CUDA in the legacy driver",
         lesson: "Up to clang 19 this was the default. The fat binary holds PTX beside the machine \
             code, and a plain linker ends the build.",
-        command: "clang++ a.cu --offload-arch=sm_80 --no-offload-new-driver",
+        command: "clang++ a.cu --offload-arch=sm_80 --no-offload-new-driver \
+            -L/usr/local/cuda/lib64 -lcudart",
         release: 22,
         ..PLAIN
     },

@@ -13,6 +13,8 @@ use yew::prelude::*;
 
 /// About the width of the list of completions.
 const LIST_WIDTH: i32 = 560;
+/// How many completions are in sight. The arrow keys reach the rest.
+const LIST_LENGTH: usize = 10;
 
 pub fn view(page: &Page) -> Html {
     let model = page.model;
@@ -49,7 +51,10 @@ pub fn view(page: &Page) -> Html {
                         onblur={page.send.reform(|_| Msg::Complete(None))} />
                 </div>
             </div>
-            {model.completion.as_ref().map(|completion| completions(page, completion))}
+            // Yew pairs children from the end, so one that came and went would remake the box.
+            if let Some(completion) = &model.completion {
+                {completions(page, completion)}
+            }
         </div>
     }
 }
@@ -108,6 +113,7 @@ fn completion_key(completion: &Completion, release: Release, event: &KeyboardEve
 
 fn completions(page: &Page, completion: &Completion) -> Html {
     let shared = std::rc::Rc::new(completion.clone());
+    let first = completion.active.unwrap_or(0).saturating_sub(LIST_LENGTH - 2);
     let item = |(index, (name, hint)): (usize, &(String, String))| {
         let completion = shared.clone();
         // On the way down, and with the default prevented, the box keeps the focus.
@@ -127,19 +133,17 @@ fn completions(page: &Page, completion: &Completion) -> Html {
     };
     html! {
         <ul id="completions" class="popup" role="listbox" aria-label="Completions">
-            {Html::from_iter(completion.items.iter().enumerate().map(item))}
+            {Html::from_iter(completion.items.iter().enumerate().skip(first).take(LIST_LENGTH).map(item))}
         </ul>
     }
 }
 
-/// Moves the list under the word that it completes, and its active item into sight.
+/// Moves the list under the word that it completes.
 pub fn place_completion(root: Option<Element>) -> Option<()> {
     let find =
         |selector| Some(root.as_ref()?.query_selector(selector).ok()??.unchecked_into::<Control>());
     let list = find("#completions")?;
     let room = find(".editor")?.client_width() - LIST_WIDTH;
     let left = find(".anchor").map_or(0, |word| word.offset_left().min(room).max(0));
-    list.set_attribute("style", &format!("left:{left}px")).ok()?;
-    dom::reveal(Some(list.into()), "[aria-selected=true]");
-    Some(())
+    list.set_attribute("style", &format!("left:{left}px")).ok()
 }

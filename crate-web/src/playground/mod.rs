@@ -163,7 +163,7 @@ impl Component for App {
                         {command::view(page)}
                         {controls::view(page)}
                     </section>
-                    <div class="answer">
+                    <div class="result">
                         {notices::view(page)}
                         {tabs::view(page)}
                     </div>

@@ -13,8 +13,7 @@ pub fn view(page: &Page) -> Html {
     let typed = page.model.fresh().map(|it| controls::arches(&it.plan)).unwrap_or_default();
     let mut found = catalog::arches();
     found.retain(|arch| matches(arch, query));
-    let mut parts =
-        vec![page.search("arch-search", "Search arches", "sm_90, Ampere, H100, MI300…")];
+    let mut parts = Vec::new();
     for vendor in found.chunk_by(|one, other| one.vendor == other.vendor) {
         let newest_first =
             vendor.iter().rev().map(|arch| entry(page, arch, typed.contains(&arch.name)));
@@ -24,7 +23,10 @@ pub fn view(page: &Page) -> Html {
     if found.is_empty() {
         parts.push(text("p", "empty", "No arch, family or product matches."));
     }
-    parts.into_iter().collect()
+    Html::from_iter([
+        page.search("arch-search", "Search arches", "sm_90, Ampere, H100, MI300…"),
+        Html::from_iter(parts),
+    ])
 }
 
 fn entry(page: &Page, arch: &GpuArch, is_typed: bool) -> Html {

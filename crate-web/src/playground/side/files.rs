@@ -38,21 +38,24 @@ pub fn view(page: &Page) -> Html {
         0 => files::tree(&model.machine, probes, query, &|path| model.field(path) == "open"),
         _ => files::probed(probes, query, filter == 1),
     };
-    let mut lines: Vec<Html> = rows.iter().take(MAX_ROWS).map(|row| line(page, row)).collect();
-    match rows.len() {
-        0 => lines.push(text("li", "hint", "No path matches.")),
-        1..=MAX_ROWS => {}
-        _ => lines.push(text("li", "hint", "Search to reach the rest.")),
-    }
+    let lines = rows.iter().take(MAX_ROWS).map(|row| line(page, row));
+    let hint = match rows.len() {
+        0 => "No path matches.",
+        1..=MAX_ROWS => "",
+        _ => "Search to reach the rest.",
+    };
     html! {
         <>
             <div class="buttons">
                 {page.select("Show", &FILTERS, FILTERS[filter], Rc::new(|it| Msg::field("file-filter", &it)))}
                 {page.button("", "New file", edit(EditKind::File, "", ""))}
             </div>
-            {EditKind::named(model.field("file-kind")).map(|kind| form(page, kind))}
+            if let Some(kind) = EditKind::named(model.field("file-kind")) {
+                {form(page, kind)}
+            }
             {page.search("file-search", "Search paths", "Search paths")}
-            {element("ul", "tree", lines.into_iter().collect())}
+            {element("ul", "tree", lines.collect())}
+            {text("p", "hint", hint)}
         </>
     }
 }
@@ -69,7 +72,7 @@ fn line(page: &Page, row: &FileRow) -> Html {
     };
     let delete = page.on_click(Msg::Edit(Edit::new(EditKind::Delete, &row.path, "")));
     html! {
-        <li style={format!("--depth:{}", row.depth)}>
+        <li key={row.path.as_str()} style={format!("--depth:{}", row.depth)}>
             <button class="row" aria-expanded={row.is_directory.then_some(aria(is_open))} onclick={page.on_click(msg)}>
                 {text("code", "", &row.label)}{" "}
                 {row.probed.then(|| text("small", "probed", "probed"))}

@@ -13,7 +13,7 @@ const MAX_CHANGES: usize = 6;
 pub fn view(page: &Page) -> Html {
     let query = page.model.field("flag-search");
     let found: Vec<Flag> = flags::all().filter(|flag| flag.matches(query)).collect();
-    let mut parts = vec![page.search("flag-search", "Search flags", "Search by name or purpose")];
+    let mut parts = Vec::new();
     for topic in found.chunk_by(|one, other| one.topic == other.topic) {
         parts.push(text("h2", "topic", topic[0].topic));
         parts.push(element("ul", "entries", topic.iter().map(|flag| entry(page, flag)).collect()));
@@ -25,7 +25,10 @@ pub fn view(page: &Page) -> Html {
             "No offload flag matches. The command box completes all of clang's flags.",
         ));
     }
-    parts.into_iter().collect()
+    Html::from_iter([
+        page.search("flag-search", "Search flags", "Search by name or purpose"),
+        Html::from_iter(parts),
+    ])
 }
 
 fn entry(page: &Page, flag: &Flag) -> Html {
@@ -36,7 +39,7 @@ fn entry(page: &Page, flag: &Flag) -> Html {
     ];
     let row = page.disclosure("flag", flag.example, summary.into_iter().collect());
     if page.model.field("flag") != flag.example {
-        return element("li", "", row);
+        return element("li", "", Html::from_iter([row, Html::default()]));
     }
     element("li", "open", [row, element("div", "detail", effect(page, flag))].into_iter().collect())
 }

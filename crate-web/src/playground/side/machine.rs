@@ -64,15 +64,11 @@ fn settings(page: &Page, recipe: &Recipe) -> Vec<Html> {
     let mut add_sdk = |label: &str, name: &str, sdk: &Option<Sdk>, versions: &[&str]| {
         let version = sdk.as_ref().map_or(NO_SDK, |sdk| &sdk.version);
         fields.push(page.select(label, &[&[NO_SDK], versions].concat(), version, on(name)));
-        if let Some(sdk) = sdk {
-            let place = sdk.prefix.as_deref().unwrap_or_default();
-            fields.push(page.entry(
-                &format!("{label} in"),
-                place,
-                "its usual place",
-                on(&format!("{name}-at")),
-            ));
-        }
+        let place = |sdk: &Sdk| {
+            let prefix = sdk.prefix.as_deref().unwrap_or_default();
+            page.entry(&format!("{label} in"), prefix, "its usual place", on(&format!("{name}-at")))
+        };
+        fields.push(sdk.as_ref().map(place).unwrap_or_default());
     };
     add_sdk("CUDA", "cuda", &recipe.cuda, &CUDA_VERSIONS);
     add_sdk("ROCm", "rocm", &recipe.rocm, &ROCM_VERSIONS);
