@@ -114,5 +114,12 @@ fn fish() -> String {
     for (verb, words) in &verbs {
         out += &line(&format!("{is_free}; and __fish_seen_subcommand_from {verb}"), words);
     }
-    out + &values.iter().map(|(flag, values)| line(&awaits(flag), values)).collect::<String>()
+    for (flag, values) in &values {
+        out += &line(&awaits(flag), values);
+        // Only a machine may be a file.
+        if !flag.ends_with("machine") {
+            out += &format!("complete -c offplan -f -n '{}'\n", awaits(flag));
+        }
+    }
+    out
 }

@@ -65,7 +65,9 @@ fn nothing_doubtful_passes_unnoticed() {
 #[crate::check]
 fn inner_jobs_and_earlier_commands_count() {
     let flags = "-fopenmp --offload-arch=sm_80 -O2";
-    let text = format!("$ clang-19 {flags} -c a.c &&\n clang-19 {flags} \\\n a.o\nptxas gets -O2");
+    let text = format!(
+        "$ clang-19 {flags} -c a.c &&\n clang-19 {flags} \\\n a.o\nnvlink gets -arch sm_80"
+    );
     assert_eq!(messages(&text), "");
 }
 
