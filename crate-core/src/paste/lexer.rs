@@ -290,6 +290,19 @@ impl<'a> Lexer<'a> {
                 "\\" => match self.take_char() {
                     "n" => word.push("\n", true),
                     "t" => word.push("\t", true),
+                    "r" => word.push("\r", true),
+                    "x" => match self
+                        .rest()
+                        .get(..2)
+                        .and_then(|hex| u8::from_str_radix(hex, 16).ok())
+                        .filter(u8::is_ascii)
+                    {
+                        Some(byte) => {
+                            self.take(2);
+                            word.push(&char::from(byte).to_string(), true);
+                        }
+                        None => word.parts.push(Part::Unknown("\\x".into())),
+                    },
                     escaped @ ("\\" | "'" | "\"") => word.push(escaped, true),
                     other => word.parts.push(Part::Unknown(format!("\\{other}"))),
                 },

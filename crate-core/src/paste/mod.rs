@@ -235,11 +235,20 @@ pub fn read(text: &str, machine: &Machine) -> Result<Vec<Command>, PasteError> {
     problem.filter(|_| commands.is_empty()).map_or(Ok(commands), Err)
 }
 
-/// The word as a shell, and [`Reader`], would read it back.
+/// The word as bash, and [`Reader`], would read it back.
 pub fn quote(word: &str) -> String {
     let plain = |c: char| c.is_ascii_alphanumeric() || "-_=+/.,:@%#".contains(c);
     if !word.is_empty() && word.chars().all(plain) && !word.starts_with('#') && word != "..." {
         word.into()
+    } else if word.contains(|c: char| c.is_ascii_control() && c != '\t') {
+        // Line ends and escape codes are tidied before quotes are read, so they are spelled out.
+        let escape = |c: char| match c {
+            '\n' => r"\n".into(),
+            '\\' | '\'' => format!("\\{c}"),
+            _ if c.is_ascii_control() => format!("\\x{:02x}", u32::from(c)),
+            _ => c.to_string(),
+        };
+        format!("$'{}'", word.chars().map(escape).collect::<String>())
     } else {
         format!("'{}'", word.replace('\'', r"'\''"))
     }

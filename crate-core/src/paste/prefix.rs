@@ -8,10 +8,24 @@ use crate::text::is_invisible;
 
 /// A prefix is short, so only this many words of a line are looked at.
 const MAX_PREFIX_WORDS: usize = 48;
-const SHELL_WORDS: &str = "cd pushd popd export unset env declare";
+const SHELL_WORDS: [&str; 7] = ["cd", "pushd", "popd", "export", "unset", "env", "declare"];
 /// Words that a command may follow, besides those that end in punctuation.
-const LEAD_INS: &str =
-    "RUN Run Running running Executing command then do else if ! { λ ERR! Run: running:";
+const LEAD_INS: [&str; 14] = [
+    "RUN",
+    "Run",
+    "Running",
+    "running",
+    "Executing",
+    "command",
+    "then",
+    "do",
+    "else",
+    "if",
+    "!",
+    "{",
+    "λ",
+    "ERR!",
+];
 const SOURCE_SUFFIXES: &str =
     "c cc cpp cxx c++ C cu cuh hip cl cppm i ii cui hipi s S ll bc o obj a so cubin";
 
@@ -46,6 +60,9 @@ fn label_length(word: &str) -> usize {
 
 /// Windows shells quote in their own way, so their commands are told by the compiler's name, before any splitting.
 pub(super) fn refuse_windows(line: &Line) -> Result<(), PasteError> {
+    if !line.text.contains('\\') && !line.text.contains(".exe") {
+        return Ok(());
+    }
     let runs_on_windows = |word: &str| {
         let path = word.rsplit('>').next().unwrap_or(word).trim_matches(['"', '\'']);
         (path.ends_with(".exe") || path.contains('\\') && !path.contains('/'))
@@ -74,7 +91,7 @@ fn starts_command<'a>(
     let word = word.trim_start_matches('(');
     let name = name_length(word);
     if name > 0 && word[name..].starts_with('=')
-        || SHELL_WORDS.split(' ').any(|known| known == word)
+        || SHELL_WORDS.contains(&word)
         || word.ends_with("bin/env")
     {
         return true;
@@ -118,10 +135,7 @@ pub(super) fn is_source(word: &str) -> bool {
 
 fn ends_prefix(word: &str) -> bool {
     let ends = |c: char| "$#%>]):|+&;".contains(c) || !c.is_ascii() && !c.is_alphanumeric();
-    word.ends_with(ends)
-        || is_stamp(word)
-        || is_directory(word)
-        || LEAD_INS.split(' ').any(|known| known == word)
+    word.ends_with(ends) || is_stamp(word) || is_directory(word) || LEAD_INS.contains(&word)
 }
 
 /// A date, a time, a line number, or Docker's `#12`.

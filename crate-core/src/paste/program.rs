@@ -32,8 +32,37 @@ pub(super) enum Tool {
     DeviceLinker,
 }
 
-const LAUNCHERS: &str = "ccache sccache distcc icecc buildcache gomacc rewrapper libtool time nice ionice nohup timeout \
-    stdbuf taskset sudo exec command bear cmake srun docker podman apptainer singularity conda strace gdb kokkos_launch_compiler";
+const LAUNCHERS: &[&str] = &[
+    "ccache",
+    "sccache",
+    "distcc",
+    "icecc",
+    "buildcache",
+    "gomacc",
+    "rewrapper",
+    "libtool",
+    "time",
+    "nice",
+    "ionice",
+    "nohup",
+    "timeout",
+    "stdbuf",
+    "taskset",
+    "sudo",
+    "exec",
+    "command",
+    "bear",
+    "cmake",
+    "srun",
+    "docker",
+    "podman",
+    "apptainer",
+    "singularity",
+    "conda",
+    "strace",
+    "gdb",
+    "kokkos_launch_compiler",
+];
 
 /// The last part of a path, on any system.
 pub(super) fn file_name(path: &str) -> &str {
@@ -81,7 +110,7 @@ impl Program {
             }
             ("sh" | "bash" | "zsh" | "dash", _) => Program::Shell,
             _ if is_mpi_wrapper(name) => Program::Compiler(Compiler::Mpi),
-            _ if LAUNCHERS.split(' ').any(|launcher| launcher == name) => Program::Launcher,
+            _ if LAUNCHERS.contains(&name) => Program::Launcher,
             _ => return None,
         })
     }

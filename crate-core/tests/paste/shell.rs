@@ -33,8 +33,23 @@ fn a_compilers_path_may_hold_spaces() {
 #[test]
 fn quoting_survives_a_round_trip() {
     let words = [
-        "clang", "", "a b", "it's", "$x`y`", "*.c", "#", "~", "–c", "“a”", "a\\", "{a,b}", "<a>",
-        "...", "a\nb", "é;|&",
+        "clang",
+        "",
+        "a b",
+        "it's",
+        "$x`y`",
+        "*.c",
+        "#",
+        "~",
+        "–c",
+        "“a”",
+        "a\\",
+        "{a,b}",
+        "<a>",
+        "...",
+        "a\nb",
+        "a\\\n-b\r\n\x1b[0m'",
+        "é;|&",
     ];
     assert_eq!(only(&paste::join(&words)).words, words);
 }
