@@ -174,7 +174,12 @@ impl Toolchain {
         });
         let folders = driver.prefix_dirs.iter().chain(&own).chain(&self.paths.runtimes);
         let mut folders = folders.chain(&self.paths.files).chain([&above_resources]);
-        folders.find_map(inside).unwrap_or_else(|| name.to_owned())
+        folders.find_map(inside).unwrap_or_else(|| {
+            // The flags that moved the search are why nothing was found.
+            cx.cite(&driver.sysroot.causes);
+            self.gcc(cx);
+            name.to_owned()
+        })
     }
 
     /// The linker that `--ld-path` or `-fuse-ld` chooses. Each call diagnoses a bad choice anew.

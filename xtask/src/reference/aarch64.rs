@@ -15,6 +15,9 @@ const ARCHITECTURES: &str = "8 8.1 8.2 8.3 8.4 8.5 8.6 8.7 8.8 8.9 9 9.1 9.2 9.3
 const EXTENSIONS: &str = "aes bf16 crc crypto dotprod f32mm f64mm fp fp16 fp16fml i8mm lse memtag \
     pauth profile rcpc rdm rng sb sha2 sha3 simd sm4 sme sme2 ssbs sve sve2 sve2-aes sve2-bitperm \
     sve2-sha3 sve2-sm4";
+/// Usual spellings with extensions, which older releases do not order by any simple rule.
+const COMBINATIONS: &str = "8-a+crc+crypto 8-a+simd+fp 8.2-a+fp16 8.2-a+dotprod 8.2-a+crypto \
+    8.2-a+fp16+dotprod 8.2-a+dotprod+fp16 8.2-a+sve 8.4-a+sve 8.6-a+sve 9-a+sve2";
 /// Those of servers and boards that have GPUs.
 const PROCESSORS: &str = "generic a64fx ampere1 ampere1a carmel cortex-a53 cortex-a57 cortex-a72 \
     cortex-a76 cortex-a78 cortex-a78ae cortex-x925 gb10 grace neoverse-512tvb neoverse-n1 \
@@ -30,6 +33,7 @@ pub fn regenerate() -> Result<()> {
     let options = [
         each(ARCHITECTURES, |version| format!("-march=armv{version}-a")),
         each(EXTENSIONS, |name| format!("-march=armv8-a+{name}")),
+        each(COMBINATIONS, |name| format!("-march=armv{name}")),
         each(PROCESSORS, |name| format!("-mcpu={name}")),
     ]
     .concat();

@@ -11,6 +11,8 @@ use crate::toolchain::{RuntimeFile, Toolchain};
 use crate::trace::Fact;
 use crate::triple::{Cpu, Triple};
 
+const STRIP: &str = "The output keeps no symbol table.";
+
 /// What kind of file the link makes. Several of these can hold at once.
 pub(super) struct Shape {
     pub is_shared: Fact<bool>,
@@ -43,31 +45,51 @@ impl Shape {
             is_pie,
         }
     }
+
+    fn is_position_independent(&self, cx: Cx) -> bool {
+        *self.is_shared.get(cx) || *self.is_pie.get(cx) || *self.is_static_pie.get(cx)
+    }
+
+    /// The C library's file that calls `main`. A shared library has none.
+    fn entry_file(&self, cx: Cx) -> Option<&'static str> {
+        if *self.is_shared.get(cx) {
+            None
+        } else if cx.given("-pg") {
+            Some("gcrt1.o")
+        } else if *self.is_pie.get(cx) {
+            Some("Scrt1.o")
+        } else if *self.is_static_pie.get(cx) {
+            Some("rcrt1.o")
+        } else {
+            Some("crt1.o")
+        }
+    }
 }
 
 pub(crate) fn link(cx: Cx, step: &Step) {
     let toolchain = step.toolchain;
     cx.claim(["g_Group", "-emit-llvm", "-w"]);
     let shape = Shape::read(cx, toolchain);
-    let line = &mut Line::new(cx);
+    let mut whole = Line::new(cx);
+    let line = &mut whole;
     header(line, toolchain, &shape);
     line.rule("ld/output", "Names the program or library to write.", |args| {
         args.add(&["-o", step.output.name(cx)]);
     });
     let is_grouped = cx.has(Change::StripAndTraceFollowOutput);
     if is_grouped {
-        symbol_options(line, &["-s", "-t", "-u"]);
+        pass_on(line, &["-s", "-t", "-u"]);
     }
     if !cx.given(["-nostdlib", "-nostartfiles", "-r"]) {
         start_files(line, toolchain, &shape);
     }
     if is_grouped {
-        user_paths(line, &["-L"]);
+        pass_on(line, &["-L"]);
     } else if cx.has(Change::SearchPathsAndSymbolsKeepOrder) {
-        user_paths(line, &["-L", "-u"]);
+        pass_on(line, &["-L", "-u"]);
     } else {
-        user_paths(line, &["-L"]);
-        symbol_options(line, &["-u"]);
+        pass_on(line, &["-L"]);
+        pass_on(line, &["-u"]);
     }
     library_paths(line, toolchain);
     line.scope(|line| match toolchain.lto(cx, None) {
@@ -91,22 +113,31 @@ pub(crate) fn link(cx: Cx, step: &Step) {
         end_files(line, toolchain, &shape);
     }
     let traces = !is_grouped && cx.has(Change::LinkerTraceIsPassedOn);
-    let reason =
-        "A linker script, or the request to list each file that the linker opens, is passed on.";
-    line.forward_all("ld/script", reason, if traces { &["-T", "-t"][..] } else { &["-T"] });
-    let line = core::mem::replace(line, Line::new(cx));
-    step.run(step.job("ld", toolchain.linker(cx), line));
+    pass_on(line, if traces { &["-T", "-t"] } else { &["-T"] });
+    step.run(step.job("ld", toolchain.linker(cx), whole));
 }
 
-fn user_paths(line: &mut Line, names: &[&str]) {
-    let reason = "The command's own library folders are searched before the toolchain's.";
-    line.forward_all("ld/user-paths", reason, names);
-}
-
-fn symbol_options(line: &mut Line, names: &[&str]) {
-    let reason =
-        "Asks the linker to strip symbols, to require one, or to trace its search for them.";
-    line.forward_all("ld/symbols", reason, names);
+/// Passes on some of the linker's own options, in the command's order.
+fn pass_on(line: &mut Line, names: &[&str]) {
+    let cx = line.cx;
+    for opt in cx.matching(names) {
+        let (rule, reason) = match opt.key() {
+            "-L" => (
+                "ld/user-path",
+                "The command's library folders are searched before the toolchain's.",
+            ),
+            "-u" => {
+                ("ld/required-symbol", "This symbol is linked in even if nothing refers to it.")
+            }
+            "-T" => ("ld/script", "This linker script lays out the output."),
+            "-t" => ("ld/trace", "The linker lists each file that it opens."),
+            _ => ("ld/strip", STRIP),
+        };
+        line.rule(rule, reason, |args| {
+            cx.take(opt);
+            args.render(opt);
+        });
+    }
 }
 
 /// Everything before the output's name.
@@ -126,7 +157,7 @@ fn header(line: &mut Line, toolchain: &Toolchain, shape: &Shape) {
         export_dynamic(line);
     }
     if !cx.has(Change::StripAndTraceFollowOutput) {
-        line.add_if("ld/strip", "The output keeps no symbol table.", &["-s"], || cx.given("-s"));
+        line.add_if("ld/strip", STRIP, &["-s"], || cx.given("-s"));
     }
     let is_arm = toolchain.triple.is_aarch64();
     line.add_if(
@@ -155,7 +186,8 @@ fn header(line: &mut Line, toolchain: &Toolchain, shape: &Shape) {
     line.add_if("ld/static", reason, &["-static"], || *shape.is_static.get(cx));
     let is_dynamic = !shape.is_static.value && !shape.is_static_pie.value;
     let is_final = !shape.is_relocatable.value;
-    if if has_one_place { is_dynamic && is_final } else { !shape.is_static.value } {
+    let may_export = if has_one_place { is_dynamic && is_final } else { !shape.is_static.value };
+    if may_export {
         export_dynamic(line);
     }
     if has_one_place {
@@ -205,7 +237,8 @@ fn distribution_options(line: &mut Line, toolchain: &Toolchain) {
     let reason = "Chooses the symbol hash tables that this distribution's loader reads.";
     line.rule("ld/hash-style", reason, |args| {
         let is_uniform = cx.has(Change::GnuHashStyleEverywhere);
-        if if is_uniform { !is(&[Suse]) } else { is(&[RedHat, Suse, Alpine, Ubuntu]) } {
+        let reads_gnu = if is_uniform { !is(&[Suse]) } else { is(&[RedHat, Suse, Alpine, Ubuntu]) };
+        if reads_gnu {
             args.push("--hash-style=gnu");
         }
         if is(&[Suse]) || !is_uniform && is(&[Debian]) {
@@ -242,14 +275,7 @@ fn start_files(line: &mut Line, toolchain: &Toolchain, shape: &Shape) {
     let reason =
         "The C library's entry point, which calls main, in the variant for this kind of program.";
     line.rule("ld/entry", reason, |args| {
-        let name = match () {
-            () if *shape.is_shared.get(cx) => return,
-            () if cx.given("-pg") => "gcrt1.o",
-            () if *shape.is_pie.get(cx) => "Scrt1.o",
-            () if *shape.is_static_pie.get(cx) => "rcrt1.o",
-            () => "crt1.o",
-        };
-        args.push(toolchain.file(cx, name));
+        args.words.extend(shape.entry_file(cx).map(|name| toolchain.file(cx, name)));
     });
     line.rule(
         "ld/init",
@@ -304,11 +330,12 @@ fn compiler_start_file(cx: Cx, toolchain: &Toolchain, shape: &Shape, stem: &str)
         cx.cite(&own.causes);
         return path.clone();
     }
-    let variant = match () {
-        () if *shape.is_shared.get(cx) => "S",
-        () if stem == "crtbegin" && *shape.is_static.get(cx) => "T",
-        () if *shape.is_pie.get(cx) || *shape.is_static_pie.get(cx) => "S",
-        () => "",
+    let variant = if shape.is_position_independent(cx) {
+        "S"
+    } else if stem == "crtbegin" && *shape.is_static.get(cx) {
+        "T"
+    } else {
+        ""
     };
     toolchain.file(cx, &format!("{stem}{variant}.o"))
 }

@@ -211,7 +211,7 @@ fn side_file_prefix(cx: Cx, step: &Step, separator: &str) -> String {
 }
 
 /// The value of `-flto-jobs=`. Each call diagnoses a bad one anew.
-pub(crate) fn lto_jobs(cx: Cx<'_>) -> Option<&str> {
+fn lto_jobs(cx: Cx<'_>) -> Option<&str> {
     let opt = cx.last("-flto-jobs=")?;
     if !matches!(opt.value(), "" | "all") && opt.value().parse::<u32>().is_err() {
         cx.invalid_integer(opt, opt.value());

@@ -19,11 +19,11 @@ pub(crate) use cpu::{
 pub(crate) use includes::{cxx_includes, system_includes};
 pub(crate) use link::{library_paths, link, linker_compression, linker_inputs};
 pub(crate) use lto::{
-    emits_remarks, last_cs_profile_generate, last_profile_use, last_sample_profile, lto_jobs,
-    lto_options, stats_file,
+    emits_remarks, last_cs_profile_generate, last_profile_use, last_sample_profile, lto_options,
+    stats_file,
 };
 pub(crate) use pic::{Pic, pic};
-pub(crate) use runtimes::{needs_gcov, needs_profile_runtime, profile_runtime, sanitizer_runtimes};
+pub(crate) use runtimes::{needs_gcov, profile_runtime, sanitizer_runtimes};
 pub(crate) use sanitizers::{Sanitizers, sanitizers};
 pub(crate) use xray::xray;
 

@@ -5,7 +5,6 @@ use super::sanitizers::Sanitizers;
 use super::xray::XRay;
 use crate::jobs::Step;
 use crate::plan::OffloadKind;
-use crate::prelude::*;
 use crate::session::{Args, Cx, Line, Mode};
 use crate::toolchain::host::{CxxLibrary, RuntimeLibrary, Unwinder};
 use crate::toolchain::{RuntimeFile, Toolchain};
@@ -98,7 +97,7 @@ pub(super) fn xray_runtimes(line: &mut Line, toolchain: &Toolchain) -> Fact<bool
 }
 
 /// Whether the program writes an instrumentation profile.
-pub(crate) fn needs_profile_runtime(cx: Cx) -> bool {
+fn needs_profile_runtime(cx: Cx) -> bool {
     let options = [
         "-fprofile-generate",
         "-fprofile-generate=",

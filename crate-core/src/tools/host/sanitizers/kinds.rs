@@ -32,11 +32,17 @@ pub(super) const fn named(list: &str) -> Set {
         }
         (text.split_at(end).0, text.split_at(if end < text.len() { end + 1 } else { end }).1)
     }
+    const fn is_same(one: &[u8], other: &[u8]) -> bool {
+        match (one, other) {
+            ([a, one @ ..], [b, other @ ..]) => *a == *b && is_same(one, other),
+            _ => one.len() == other.len(),
+        }
+    }
     let (mut set, mut list) = (0, list.as_bytes());
     while !list.is_empty() {
         let (wanted, (mut name, mut names), mut bit);
         ((wanted, list), (name, names), bit) = (split(list), split(NAMES.as_bytes()), 1);
-        while !name.eq_ignore_ascii_case(wanted) {
+        while !is_same(name, wanted) {
             assert!(!names.is_empty(), "no sanitizer has this name");
             ((name, names), bit) = (split(names), bit << 1);
         }

@@ -14,8 +14,9 @@ use crate::session::{Cx, Line, Lto};
 use crate::toolchain::{Family, Toolchain};
 use crate::trace::Fact;
 use crate::triple::Triple;
-use kinds::{CFI, CHECKS, Set, UNDEFINED, set};
+use kinds::{CFI, CHECKS, Set, set};
 
+#[derive(Default)]
 pub(crate) struct Sanitizers {
     kinds: Fact<Set>,
     trapping: Fact<Set>,
@@ -55,19 +56,22 @@ impl Sanitizers {
             |name: &str| toolchain.system.sanitizers_checked.borrow_mut().insert(name.into());
         let arch = arch.map(|arch| (arch, is_first(arch)));
         let reader = Reader { cx, toolchain, reports: is_first(""), arch };
-        cx.claim(["-fsanitize-cfi-cross-dso", "-fno-sanitize-cfi-cross-dso", "O_Group"]);
+        cx.claim("O_Group");
+        runtimes::claim_options(cx);
         if arch.is_some()
             && toolchain.triple.is_gpu()
             && cx.release.has(Change::AmdgpuChecksSanitizersByArch)
         {
             cx.claim(["-fgpu-sanitize", "-fno-gpu-sanitize"]);
         }
+        if !cx.options.iter().any(|opt| opt.key().contains("sanitize")) {
+            return Sanitizers::default();
+        }
         let trapping = cx.fact(|| reader.trapping());
         let selection = cx.fact(|| reader.select(&trapping));
         let kinds = selection.with(selection.value.on);
         let settings = settings::read(reader, &selection, &trapping);
         let (has_coverage, coverage) = coverage::read(reader, &selection);
-        runtimes::claim_options(cx);
         Sanitizers { kinds, trapping, has_coverage, coverage, settings }
     }
 
