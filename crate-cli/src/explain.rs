@@ -108,13 +108,7 @@ impl Report<'_> {
             let mut gpus = gpus.to_vec();
             gpus.dedup();
             gpus.iter().for_each(|gpu| {
-                self.line(
-                    1,
-                    &format!(
-                        "your {gpu} {}",
-                        output.runs_on(gpu).describe().replace("runs", "runs it")
-                    ),
-                )
+                self.line(1, &format!("on your {gpu}: {}", output.runs_on(gpu).describe()))
             });
         }
     }

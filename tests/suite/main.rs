@@ -2,6 +2,8 @@
 
 mod changes;
 mod check_files;
+mod citations;
+mod explain;
 mod inner_jobs;
 mod limits;
 mod properties;

@@ -35,6 +35,7 @@ These ask real clang releases, which they install with micromamba:
   differences RELEASE   list what a release does that offplan does not yet model
   bench [PART...]       measure speed, memory and size
   real-build            run the jobs of CUDA and HIP plans, and find the arches in the results
+  hazards               run a command for each warning of offplan explain, and see it fail
 
 docs/development.md says more.";
 

@@ -5,6 +5,8 @@ use crate::options::Opt;
 use crate::plan::{Lane, OffloadKind};
 use crate::prelude::*;
 use crate::toolchain::{Kinds, Toolchain};
+use crate::session::Cx;
+use crate::toolchain::Toolchain;
 use crate::trace::{Causes, Fact};
 use crate::{Change, Release};
 use alloc::rc::Rc;
@@ -91,6 +93,10 @@ pub(crate) struct Graph {
     pub actions: Vec<Action>,
     /// The actions whose results the command asks for.
     pub roots: Vec<ActionId>,
+    /// What ends the command before the link.
+    pub stop: Causes,
+    /// What chose between the two drivers.
+    pub driver: Causes,
 }
 
 impl Index<ActionId> for Graph {
@@ -213,6 +219,48 @@ impl Graph {
         }
     }
 
+    /// Cites what decided the kind of file that a job writes, if it ends with this action.
+    pub fn cite_ending(&self, cx: Cx, action: &Action, is_result: bool) {
+        cx.cite(&action.causes);
+        let is_preprocessed = action.kind == ActionKind::Preprocess;
+        let is_for_nvidia = action.toolchain.as_ref().is_some_and(|it| it.triple.is_nvptx());
+        // An object, and PTX, are made whether or not the command stops there.
+        if action.file_type == FileType::Object
+            || action.file_type == FileType::Asm && is_for_nvidia
+        {
+            return;
+        }
+        if is_result || is_preprocessed || action.file_type == FileType::Asm {
+            cx.cite(&self.stop);
+        }
+        if !is_result {
+            cx.cite(&cx.driver.save_temps.causes);
+        }
+        if action.file_type == FileType::Asm {
+            cx.peek(["-fintegrated-as", "-fno-integrated-as"]);
+        }
+        if action.file_type.is_llvm_ir() {
+            cx.peek("-emit-llvm");
+            cx.cite(&cx.driver.offload_lto.causes);
+        }
+        if action.is_device(OffloadKind::Hip) && !is_preprocessed {
+            cx.peek(["-fgpu-rdc", "-fno-gpu-rdc"]);
+            cx.cite(&self.driver);
+        }
+    }
+
+    /// Cites what decided that a job's output keeps a name of its own, and which.
+    pub fn cite_naming(&self, cx: Cx, action: &Action, is_result: bool) {
+        self.cite_ending(cx, action, is_result);
+        if is_result {
+            cx.cite(&self.stop);
+            cx.cite(&cx.driver.device_only.causes);
+        }
+        if !is_result || action.device.is_some() || action.file_type != FileType::Object {
+            cx.cite(&self.driver);
+        }
+    }
+
     /// The action in whose lane this one is drawn. An `Offload` does no work of its own.
     pub fn worker_of<'a>(&'a self, action: &'a Action) -> &'a Action {
         if action.kind != ActionKind::Offload {
@@ -241,7 +289,7 @@ impl Graph {
             .iter()
             .map(|&root| number(root, &mut old, &mut numbers, &mut actions))
             .collect();
-        Graph { actions, roots }
+        Graph { actions, roots, stop: self.stop, driver: self.driver }
     }
 }
 

@@ -29,8 +29,6 @@ struct Builder<'a> {
     graph: Graph,
     last_phase: Phase,
     unit_ids: cuid::UnitIds,
-    /// What chose the driver, and so every action that ties host and device together.
-    driver_causes: Causes,
 }
 
 /// Builds the DAG. A command that links gains a few options first.
@@ -40,7 +38,7 @@ pub(crate) fn build(
     toolchains: &Toolchains,
     inputs: &[Input],
 ) -> Result<Graph, Stop> {
-    let last_phase = phases::last(cx.with(options));
+    let Fact { value: last_phase, causes: stop } = cx.fact(|| phases::last(cx.with(options)));
     if last_phase == Phase::Link {
         phases::prepare_link(cx, options);
     }
@@ -53,10 +51,9 @@ pub(crate) fn build(
     let mut builder = Builder {
         cx,
         toolchains,
-        graph: Graph::default(),
+        graph: Graph { stop, driver: is_new.causes, ..Graph::default() },
         last_phase,
         unit_ids: cuid::UnitIds::default(),
-        driver_causes: is_new.causes,
     };
     if is_new.value {
         new_driver::build(&mut builder, inputs)?
@@ -70,7 +67,11 @@ pub(crate) fn build(
 }
 
 fn uses_new_driver(cx: Cx, kinds: Kinds) -> bool {
-    if !cx.has(Change::NewDriverExists) {
+    // Only OpenMP moved to the new driver as soon as there was one.
+    if kinds.contains(OpenMp) {
+        cx.has(Change::NewDriverExists);
+    }
+    if !cx.release.has(Change::NewDriverExists) {
         if cx.given("-fopenmp-new-driver") {
             cx.not_modelled("the preview of the new driver (-fopenmp-new-driver)");
         }
@@ -79,7 +80,7 @@ fn uses_new_driver(cx: Cx, kinds: Kinds) -> bool {
     if kinds.contains(OpenMp) && !cx.has(Change::OpenMpHeedsDriverChoice) {
         return true;
     }
-    if !cx.has(Change::OpenMpHeedsDriverChoice)
+    if !cx.release.has(Change::OpenMpHeedsDriverChoice)
         && cx.enabled("-foffload-via-llvm", "-fno-offload-via-llvm", false)
     {
         return true;
@@ -112,7 +113,7 @@ impl Builder<'_> {
                 | ActionKind::Backend
                 | ActionKind::Assemble
         ) {
-            causes = causes.and(&self.driver_causes);
+            causes = causes.and(&self.graph.driver);
         }
         self.graph.add(kind, inputs, file_type, reason, causes)
     }

@@ -69,7 +69,10 @@ pub(super) fn prepare_link(cx: Cx, options: &mut Options) {
         }
     });
     if cx.has(Change::LinkSetsDumpDir) && !cx.given("-dumpdir") {
-        let prefix = cx.fact(|| format!("{}-", cx.value("-o").unwrap_or("a")));
+        let prefix = cx.fact(|| {
+            cx.has(Change::LinkSetsDumpDir);
+            format!("{}-", cx.value("-o").unwrap_or("a"))
+        });
         let dump_dir = cx.make("-dumpdir", &[&prefix.value], &prefix.causes);
         dump_dir.claim();
         options.push(dump_dir);

@@ -20,6 +20,15 @@ const SETTINGS: [(&str, &str, &str, &str); 8] = [
     ("cc1", "-std=", "language standard", "the default"),
 ];
 
+const DRIVERS: [Change; 3] =
+    [Change::NewDriverExists, Change::CudaNewDriverByDefault, Change::HipNewDriverByDefault];
+const DEFAULT_ARCHES: [Change; 4] = [
+    Change::LegacyDefaultArchSm35,
+    Change::LegacyDefaultArchGfx906,
+    Change::DefaultsToSm52,
+    Change::DefaultsToGfx906,
+];
+
 /// Of one kind of finding, so that a flood of errors stays readable and quick.
 const MOST: usize = 12;
 
@@ -31,7 +40,7 @@ struct Report<'a> {
 
 pub(super) fn findings(sides: Sides, pairs: &[JobPair]) -> Vec<Finding> {
     let mut report = Report { sides, pairs, findings: Vec::new() };
-    report.messages("diagnostics", &said, ["Clang no longer says", "Clang now says"]);
+    report.messages("errors", &|plan| said(plan, true), ["An error is gone", "A new error"]);
     if !sides.before.jobs.is_empty() && !sides.after.jobs.is_empty() {
         let messages =
             |plan: &Plan| hazards(plan).into_iter().map(|hazard| hazard.message).collect();
@@ -44,19 +53,15 @@ pub(super) fn findings(sides: Sides, pairs: &[JobPair]) -> Vec<Finding> {
         report.programs();
         report.settings();
     }
+    report.messages("warnings", &|plan| said(plan, false), ["A warning is gone", "A new warning"]);
     report.arguments();
     report.findings
 }
 
-fn said(plan: &Plan) -> Vec<String> {
-    let mut messages = Vec::new();
-    for diagnostic in
-        plan.diagnostics.iter().filter(|it| it.severity >= Severity::Warning).take(20 * MOST)
-    {
-        let label = if diagnostic.severity == Severity::Warning { "warning" } else { "error" };
-        add_once(&mut messages, format!("{label}: {}", diagnostic.message));
-    }
-    messages
+fn said(plan: &Plan, wants_errors: bool) -> Vec<String> {
+    let all = plan.diagnostics.iter().filter(|it| it.severity >= Severity::Warning);
+    let wanted = all.filter(|it| (it.severity > Severity::Warning) == wants_errors);
+    wanted.take(20 * MOST).map(|it| it.message.clone()).collect()
 }
 
 /// What only the first list has, and what only the second has.
@@ -95,13 +100,21 @@ impl Report<'_> {
         changes
     }
 
-    /// The changes that shaped the DAG: those that name a default, or all the others.
-    fn pipeline_changes(&self, about_arch: bool) -> Vec<Change> {
+    /// The changes that shaped the DAG. A switch of driver brings the others about, so it stands alone.
+    fn pipeline_changes(&self) -> Vec<Change> {
+        let mut changes = self.dag_changes();
+        let switches = changes.iter().any(|change| DRIVERS.contains(change));
+        changes.retain(|change| {
+            if switches { DRIVERS.contains(change) } else { !DEFAULT_ARCHES.contains(change) }
+        });
+        changes
+    }
+
+    fn dag_changes(&self) -> Vec<Change> {
         let mut changes = Vec::new();
         for action in self.sides.before.actions.iter().chain(&self.sides.after.actions) {
             self.sides.add_changes(&action.causes, &mut changes);
         }
-        changes.retain(|change| change.name().contains("DefaultArch") == about_arch);
         changes
     }
 
@@ -155,9 +168,11 @@ impl Report<'_> {
             }
             (gone, new) => Some(format!("The code is now for {new}, not {gone}.")),
         };
-        sentence
-            .into_iter()
-            .for_each(|sentence| self.add("images", sentence, self.pipeline_changes(true)));
+        if let Some(sentence) = sentence {
+            let mut changes = self.dag_changes();
+            changes.retain(|change| DEFAULT_ARCHES.contains(change));
+            self.add("images", sentence, changes);
+        }
         let is_kept =
             |image: &Image| !gone.iter().chain(&new).any(|target| target == image.target());
         for code in [Code::Ptx, Code::Native, Code::Spirv, Code::Ir, Code::Assembly] {
@@ -169,7 +184,7 @@ impl Report<'_> {
                 let changes = if code == Code::Ptx {
                     self.changes_about("fatbinary/ptx")
                 } else {
-                    self.pipeline_changes(false)
+                    self.pipeline_changes()
                 };
                 let name = if code == Code::Native { "Machine code" } else { code.name() };
                 self.add(
@@ -185,7 +200,7 @@ impl Report<'_> {
             self.add(
                 "images",
                 format!("The GPU code {now} needs a device link."),
-                self.pipeline_changes(false),
+                self.pipeline_changes(),
             );
         }
     }
@@ -220,7 +235,7 @@ impl Report<'_> {
             (_, true) => format!("It no longer writes {gone}."),
             _ => format!("It now writes {new}, not {gone}."),
         };
-        self.add("outputs", sentence, self.pipeline_changes(false));
+        self.add("outputs", sentence, self.pipeline_changes());
     }
 
     fn installations(&mut self) {
@@ -264,8 +279,8 @@ impl Report<'_> {
         let parts = [
             ("now runs", new),
             ("no longer runs", gone),
-            ("leaves to a wrapper", sunk),
-            ("no longer leaves to a wrapper", risen),
+            ("now has a wrapper run", sunk),
+            ("itself runs", risen),
         ];
         let parts: Vec<String> = parts
             .iter()
@@ -273,9 +288,12 @@ impl Report<'_> {
             .map(|part| format!("{} {}", part.0, list(&part.1)))
             .collect();
         if !parts.is_empty() {
-            let mut changes = self.pipeline_changes(false);
-            for pair in
-                self.pairs.iter().filter(|pair| pair.before.is_none() || pair.after.is_none())
+            let mut changes = self.pipeline_changes();
+            let switches = changes.iter().any(|change| DRIVERS.contains(change));
+            for pair in self
+                .pairs
+                .iter()
+                .filter(|pair| !switches && (pair.before.is_none() || pair.after.is_none()))
             {
                 pair.changes.iter().for_each(|&change| add_once(&mut changes, change));
             }
@@ -336,7 +354,12 @@ impl Report<'_> {
         if changed > 0 {
             let what =
                 if only_moves { "Only the order of arguments differs" } else { "Arguments differ" };
-            self.add("arguments", format!("{what} in {}.", jobs(changed)), Vec::new());
+            let mut changes = Vec::new();
+            for pair in self.pairs.iter().filter(|pair| is_matched(pair)) {
+                pair.changes.iter().for_each(|&change| add_once(&mut changes, change));
+            }
+            changes.retain(|change| self.findings.iter().all(|it| !it.changes.contains(change)));
+            self.add("arguments", format!("{what} in {}.", jobs(changed)), changes);
         }
     }
 }

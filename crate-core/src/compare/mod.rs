@@ -38,8 +38,8 @@ pub struct Comparison {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Finding {
-    /// `diagnostics`, `hazards`, `images`, `gpus`, `outputs`, `installations`, `programs`,
-    /// `settings` or `arguments`.
+    /// `errors`, `hazards`, `images`, `gpus`, `outputs`, `installations`, `programs`,
+    /// `settings`, `warnings` or `arguments`.
     pub topic: &'static str,
     /// What the second plan does, as against the first.
     pub sentence: String,

@@ -7,6 +7,7 @@ use alloc::collections::BTreeSet;
 
 /// A dash and six hex digits.
 const TAG_LENGTH: usize = 7;
+pub(super) const TAG_MASK: &str = "-XXXXXX";
 
 pub(crate) struct Noise<'a> {
     /// What looks like a temporary name's tag, but is the user's own text.
@@ -27,7 +28,7 @@ impl<'a> Noise<'a> {
         }
         let (major, version) = (plan.release.major(), plan.release.version());
         let numbered = [
-            (format!("/clang/{version}"), "/clang/N"),
+            (version.into(), "N"),
             (format!("/clang/{major}"), "/clang/N"),
             (format!("/llvm-{major}"), "/llvm-N"),
             (format!("/clang-{major}"), "/clang-N"),
@@ -49,11 +50,11 @@ impl<'a> Noise<'a> {
         }
         let (mut masked, mut done) = (String::new(), 0);
         for at in self.temporary_tags(word) {
-            masked.extend([&word[done..at], "-XXXXXX"]);
+            masked.extend([&word[done..at], TAG_MASK]);
             done = at + TAG_LENGTH;
         }
         masked += &word[done..];
-        if masked.contains('/') {
+        if masked.contains("clang") || masked.contains("llvm") {
             for (text, stand_in) in &self.numbered {
                 masked = masked.replace(text, stand_in);
             }

@@ -1,11 +1,12 @@
 //! Matches each job with the one that does the same work in the other plan.
 
+use super::noise::TAG_MASK;
 use super::words::{merge, units};
-use super::{JobPair, Noise, Sides};
+use super::{JobPair, Noise, Sides, Status, Words};
 use crate::explain::read::{self, add_once, has_word};
 use crate::plan::Job;
 use crate::prelude::*;
-use crate::{Plan, path};
+use crate::{Change, path};
 use alloc::collections::BTreeMap;
 
 struct Listed<'a> {
@@ -38,6 +39,10 @@ impl Listed<'_> {
         let job = self.job;
         let side = if has_word(job, "-unbundle") {
             "unbundle"
+        } else if has_word(job, "--emit-fatbin-only") {
+            "fat binary"
+        } else if has_word(job, "-r") || has_word(job, "--relocatable") {
+            "partial"
         } else if read::is_device(&job.lane) && read::arch(job).is_some() {
             "gpu"
         } else {
@@ -105,19 +110,21 @@ fn pair(sides: Sides, noises: &[Noise; 2], old: Option<&Listed>, new: Option<&Li
         listed.map(|it| units(sides, it.job, noise)).unwrap_or_default()
     };
     let mut words = merge(units(old, &noises[0]), units(new, &noises[1]));
-    let mut changes = Vec::new();
-    let lone: Option<(&Listed, &Plan)> = match (old, new) {
-        (Some(old), None) => Some((old, sides.before)),
-        (None, Some(new)) => Some((new, sides.after)),
-        _ => None,
-    };
-    if let Some((listed, plan)) = lone {
-        // A whole job comes or goes with its actions, not with what its arguments read.
-        words.iter_mut().for_each(|words| words.changes.clear());
-        for action in
-            plan.jobs[listed.place[0]].actions.iter().filter_map(|&at| plan.actions.get(at))
-        {
-            sides.add_changes(&action.causes, &mut changes);
+    let (mut changes, mut of_actions) = (Vec::new(), Vec::new());
+    for (listed, plan) in [(old, sides.before), (new, sides.after)] {
+        let actions = listed.iter().flat_map(|listed| &plan.jobs[listed.place[0]].actions);
+        for action in actions.filter_map(|&at| plan.actions.get(at)) {
+            sides.add_changes(&action.causes, &mut of_actions);
+        }
+    }
+    match old.zip(new) {
+        Some((old, new)) => {
+            share_changes(&mut words, &of_actions, old.place.len() != new.place.len())
+        }
+        None => {
+            // A whole job comes or goes with its actions, not with what its arguments read.
+            words.iter_mut().for_each(|words| words.changes.clear());
+            changes = of_actions;
         }
     }
     words
@@ -135,5 +142,26 @@ fn pair(sides: Sides, noises: &[Noise; 2], old: Option<&Listed>, new: Option<&Li
         after: new.map(|it| it.place.clone()),
         words,
         changes,
+    }
+}
+
+/// Gives a word that names no change those of its rule on the other side. Failing that, a temporary
+/// file, and any word of a job that has moved into or out of a wrapper, gets those of the actions.
+fn share_changes(all: &mut [Words], of_actions: &[Change], has_moved: bool) {
+    let mut by_rule: BTreeMap<&str, usize> = BTreeMap::new();
+    by_rule.extend(
+        all.iter().enumerate().filter(|it| !it.1.changes.is_empty()).map(|(at, it)| (it.rule, at)),
+    );
+    for index in 0..all.len() {
+        let words = &all[index];
+        if words.changes.is_empty() && matches!(words.status, Status::Removed | Status::Added) {
+            all[index].changes = match by_rule.get(words.rule) {
+                Some(&other) => all[other].changes.clone(),
+                None if has_moved || words.words.iter().any(|word| word.contains(TAG_MASK)) => {
+                    of_actions.into()
+                }
+                None => Vec::new(),
+            };
+        }
     }
 }

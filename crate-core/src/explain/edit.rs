@@ -15,12 +15,13 @@ pub(super) struct Edit<'a> {
     removed: Vec<String>,
     added: Vec<String>,
     purpose: &'static str,
+    title: &'static str,
 }
 
 impl<'a> Edit<'a> {
     pub fn of(plan: &'a Plan) -> Edit<'a> {
         let slots = plan.command.iter().map(|word| vec![word.clone()]).collect();
-        Edit { plan, slots, removed: Vec::new(), added: Vec::new(), purpose: "" }
+        Edit { plan, slots, removed: Vec::new(), added: Vec::new(), purpose: "", title: "" }
     }
 
     /// Adds words at the end of the options.
@@ -61,7 +62,11 @@ impl<'a> Edit<'a> {
     }
 
     /// Builds for another arch, or for none, in place of this one. The other arches stay.
-    pub fn swap_arch(mut self, old: &str, new: Option<&str>) -> Self {
+    pub fn swap_arch(self, old: &str, new: Option<&str>) -> Self {
+        self.swap_arches(&|arch| arch == old, new)
+    }
+
+    pub fn swap_arches(mut self, is_old: &dyn Fn(&str) -> bool, new: Option<&str>) -> Self {
         let mut is_typed = false;
         for option in &self.plan.options {
             let (Some(position), None, Some(word)) =
@@ -70,11 +75,12 @@ impl<'a> Edit<'a> {
                 continue;
             };
             let Some((flag, list)) = word.rsplit_once('=') else { continue };
-            if list.split(',').any(|arch| arch == old) {
+            let names_arches = flag.ends_with("arch") || flag.ends_with("-mcpu");
+            if names_arches && list.split(',').any(is_old) {
                 is_typed = true;
                 let kept: Vec<&str> = list
                     .split(',')
-                    .filter_map(|arch| if arch == old { new } else { Some(arch) })
+                    .filter_map(|arch| if is_old(arch) { new } else { Some(arch) })
                     .collect();
                 self = match kept[..] {
                     [] => self.replace(position, &[]),
@@ -97,6 +103,11 @@ impl<'a> Edit<'a> {
         Edit { purpose, ..self }
     }
 
+    /// A title in place of the list of words.
+    pub fn titled(self, title: &'static str) -> Self {
+        Edit { title, ..self }
+    }
+
     pub fn words(&self) -> Vec<String> {
         self.slots.concat()
     }
@@ -104,6 +115,7 @@ impl<'a> Edit<'a> {
     pub fn title(&self) -> String {
         let (removed, added) = (join(&self.removed), join(&self.added));
         let title = match (removed.is_empty(), added.is_empty()) {
+            _ if !self.title.is_empty() => self.title.into(),
             (true, _) => format!("Add {added}"),
             (_, true) => format!("Remove {removed}"),
             _ => format!("Replace {removed} with {added}"),

@@ -197,7 +197,8 @@ impl Judge<'_> {
             self.partly(option, row, later, said(Severity::Warning))
         } else if self.plan.jobs.is_empty() {
             (Fate::Unused, "The command runs no job.".into())
-        } else if !option.used {
+        } else if !option.used || said(Severity::Warning).is_some_and(|why| why.contains("unused"))
+        {
             (Fate::Unused, self.why_unused(option, entry))
         } else if let Some(why) = said(Severity::Warning) {
             (Fate::Dropped, why)
@@ -224,7 +225,12 @@ impl Judge<'_> {
         warning: Option<String>,
     ) -> (Fate, String) {
         let is_gpu = |index: usize| !["host", "packing", "link"].contains(&self.columns[index]);
-        let is_missed = |index: &usize| is_gpu(*index) && row.reached[*index].is_empty();
+        // An option that the host gets by its own name is missed wherever only its side effects show.
+        let is_passed =
+            |index: usize| row.reached[index].iter().any(|words| words.starts_with(option.name));
+        let is_lacking =
+            |index: usize| row.reached[index].is_empty() || is_passed(0) && !is_passed(index);
+        let is_missed = |index: &usize| is_gpu(*index) && is_lacking(*index);
         let missed: Vec<usize> = (0..self.columns.len()).filter(is_missed).collect();
         let on_host = self.columns.first() == Some(&"host") && !row.reached[0].is_empty();
         let is_aimed = option.name.starts_with("-X")
@@ -239,14 +245,23 @@ impl Judge<'_> {
             .filter(|&at| row.reached[at].is_empty() && (at == 0 || is_gpu(at)))
             .find_map(|at| Some((at, self.rival(option, later, &|it| !it.reached[at].is_empty())?)))
         {
-            (Fate::Applied, format!("For {}, the later {winner} wins.", self.columns[index]))
+            match on_host || missed.len() < (0..self.columns.len()).filter(|&at| is_gpu(at)).count()
+            {
+                true => (
+                    Fate::Applied,
+                    format!("For {}, the later {winner} wins.", self.columns[index]),
+                ),
+                false => (Fate::Overridden, format!("The later {winner} wins.")),
+            }
+        } else if let Some(why) = warning.clone().filter(|why| why.contains("ignoring")) {
+            (Fate::Dropped, why)
         } else if missed.is_empty() || !on_host || !compiles_for_gpu {
             (Fate::Applied, warning.unwrap_or_default())
         } else {
             (
                 Fate::Dropped,
                 warning.unwrap_or_else(|| {
-                    format!("It acts on the host only; nothing comes of it for {names}.")
+                    format!("It acts on the host, but the compile for {names} does not get it.")
                 }),
             )
         }

@@ -65,6 +65,7 @@ pub(crate) fn hazards(plan: &Plan) -> Vec<Hazard> {
                 checks.host_options(job);
                 checks.ptx_version(job, runs_ptxas);
                 checks.generic_target(job);
+                checks.cuda_headers(job);
                 checks.cxx_headers(job);
             }
             "cc1" => checks.cxx_headers(job),
@@ -138,8 +139,11 @@ impl Checks<'_> {
     /// Clang leaves a name bare only when its search found nothing.
     fn program(&mut self, job: &Job) {
         let name = job.program.as_str();
-        if !name.contains('/') && job.tool != "cc1" && !given(self.plan, &["--ptxas-path="]) {
-            let advice = "Clang looks beside itself, in the SDK and on PATH, and reports a missing program only when it tries to run it.";
+        // An SDK that is not found has its error already.
+        let is_new =
+            || read::errors(self.plan).next().is_none() && !given(self.plan, &["--ptxas-path="]);
+        if !name.contains('/') && job.tool != "cc1" && is_new() {
+            let advice = "Clang looks beside itself, in the SDK and on PATH.";
             self.report(
                 "missing-program",
                 name,
@@ -192,6 +196,18 @@ impl Checks<'_> {
                 format!("The fatbinary of CUDA {cuda} will reject --image."),
                 advice,
             );
+        }
+    }
+
+    fn cuda_headers(&mut self, job: &Job) {
+        let is_too_new =
+            |&cuda: &CudaVersion| cuda >= CUDA_13 && self.plan.release.is_within(0, 21);
+        if let Some(cuda) = self.cuda.filter(is_too_new)
+            && has_word(job, "__clang_cuda_runtime_wrapper.h")
+        {
+            let message =
+                format!("This clang includes texture_fetch_functions.h, which CUDA {cuda} lacks.");
+            self.report("cuda-headers", "", &[], message, "Use clang 22 or later, or CUDA 12.");
         }
     }
 
@@ -269,8 +285,12 @@ impl Checks<'_> {
 
     fn cxx_headers(&mut self, job: &Job) {
         let is_cxx = matches!(word_after(job, "-x"), Some("c++" | "cuda" | "hip" | "c++-header"));
-        let has_headers =
-            || job.words().any(|word| word.contains("/c++/") || word.contains("/g++"));
+        // As a last resort clang takes `include/c++` itself, which holds only other GCCs' folders.
+        let is_versioned = |word: &str| match word.split_once("/../include/c++") {
+            Some((_, rest)) => rest.chars().nth(1).is_some_and(|c| c.is_ascii_digit() || c == 'v'),
+            None => word.contains("/c++") || word.contains("/g++"),
+        };
+        let has_headers = || job.words().any(is_versioned);
         let opts_out =
             ["-nostdinc", "-nostdinc++", "-nostdlibinc", "-stdlib=", "-stdlib++-isystem"];
         let is_direct = job.lane.device.is_none() && read::is_device(&job.lane);

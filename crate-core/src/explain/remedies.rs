@@ -7,7 +7,7 @@ use super::read::{self, add_once, option_at};
 use super::searches::{installations, searches};
 use crate::arch::{self, target_id};
 use crate::paste::nvcc_flags;
-use crate::plan::Diagnostic;
+use crate::plan::{Candidate, Diagnostic, ParsedOption};
 use crate::prelude::*;
 use crate::{Machine, Plan, Release};
 
@@ -38,10 +38,8 @@ const RULES: &[(&str, fn(&mut Case))] = &[
     ("no library 'libomptarget", |case| case.missing("OpenMP device runtime", &["-nogpulib"])),
     ("bitcode library '", |case| case.missing("OpenMP device runtime", &["-nogpulib"])),
     ("is supported by CUDA versions", |case| case.arch_outside_cuda()),
-    ("CUDA version", |case| {
-        case.advise("Clang builds as if for the newest CUDA that it knows. That often works, but newer headers can break it.");
-        case.offer(case.edit().add(&["-Wno-unknown-cuda-version"]).to("silence the warning"));
-    }),
+    ("CUDA version", |case| case.doubted_cuda()),
+    ("will prefer GCC", |case| case.offer(case.edit().set("--gcc-install-dir=", case.quoted(0)))),
     (" gpu architecture: ", |case| {
         case.bad_arch(case.message.rsplit(' ').next().unwrap_or_default())
     }),
@@ -60,12 +58,11 @@ const RULES: &[(&str, fn(&mut Case))] = &[
         case.offer(
             case.edit().remove_where(&|option| option.name == "-fopenmp=").add(&["-fopenmp"]),
         );
-        case.offer(case.edit().remove_where(&|option| {
-            option.name.contains("openmp-target") || option.name == "--offload-targets="
-        }));
+        case.offer(case.edit().remove_where(&names_openmp_target));
     }),
     ("mixed ", |case| {
-        case.advise("One command builds for one offloading model. Compile the files apart, and link the objects.")
+        case.advise("One command builds for one offloading model. Compile the files apart, and link the objects.");
+        case.offer(case.edit().remove_where(&names_openmp_target).to("keep OpenMP on the host"));
     }),
     ("did you mean '", |case| case.misspelt()),
     ("cannot be specified without", |case| case.offer(case.edit().add(&[case.quoted(1)]))),
@@ -87,6 +84,14 @@ const OTHER_CLANGS: [(&str, &str); 5] = [
     ("-fopenmp-gpu-threads-per-team=", ""),
 ];
 
+fn is_gpu_name(name: &str) -> bool {
+    name.starts_with("sm_") || name.starts_with("gfx")
+}
+
+fn names_openmp_target(option: &ParsedOption) -> bool {
+    option.name.starts_with("-Xopenmp-target") || option.name == "--offload-targets="
+}
+
 pub(super) fn of_message<'a>(
     plan: &'a Plan,
     machine: &'a Machine,
@@ -99,9 +104,10 @@ pub(super) fn of_message<'a>(
         flags: &diagnostic.flags,
         remedy: Remedy::default(),
     };
-    if !case.nvcc_option()
-        && let Some((_, rule)) = RULES.iter().find(|row| case.message.contains(row.0))
-    {
+    if case.nvcc_option() {
+        return case.remedy;
+    }
+    if let Some((_, rule)) = RULES.iter().find(|row| case.message.contains(row.0)) {
         rule(&mut case);
     }
     for &position in case.flags.iter().take(3) {
@@ -134,14 +140,20 @@ pub(super) fn of_hazard<'a>(
             case.other_arches(subject, true);
             case.other_installations("CUDA");
         }
-        "fatbinary-option" | "missing-program" => case.other_installations("CUDA"),
+        "fatbinary-option" | "cuda-headers" | "missing-program" => case.other_installations("CUDA"),
         "ptx-version" => {
             case.other_installations("CUDA");
             case.offer(case.edit().add(&[&format!("--cuda-feature={subject}")]));
         }
         "host-option" => {
-            case.wrong_side();
-            case.flags.iter().for_each(|&position| case.offer(case.edit().replace(position, &[])));
+            let stem = subject.split('=').next().unwrap_or_default();
+            let is_meant = |option: &ParsedOption| option.words[0].starts_with(stem);
+            let typed = plan.options.iter().filter(|option| is_meant(option));
+            let on_host = |edit: Edit<'a>, option: &ParsedOption| {
+                edit.replace(option.position.unwrap_or(0), &["-Xarch_host", &option.words[0]])
+            };
+            case.offer(typed.fold(case.edit(), on_host).to("keep it on the host"));
+            case.offer(case.edit().remove_where(&is_meant));
         }
         "generic-target" => case.offer(case.edit().set("-mcode-object-version=", "6")),
         "cxx-headers" => {
@@ -192,7 +204,10 @@ impl<'a> Case<'a> {
         let flag =
             if is_amd && flag.contains("nvptx") { "--libomptarget-amdgpu-bc-path=" } else { flag };
         for place in places.iter().rev() {
-            if let Some(root) = place.strip_suffix("/amdgcn/bitcode") {
+            let is_whole = |root: &&str| {
+                installations(self.machine, "HIP runtime").1.iter().any(|it| it == root)
+            };
+            if let Some(root) = place.strip_suffix("/amdgcn/bitcode").filter(is_whole) {
                 self.offer(self.edit().set("--rocm-path=", root));
             }
             self.offer(self.edit().set(flag, place));
@@ -204,29 +219,38 @@ impl<'a> Case<'a> {
         let mut found = self.plan.searches.iter().zip(&verdicts);
         if let Some((search, verdict)) = found.rfind(|(search, _)| search.subject == subject) {
             // A place that is there but incomplete is most likely the one that the user means.
-            let is_there = |it: &&crate::plan::Candidate| {
+            // For HIP's runtime clang also tries folders that every machine has.
+            let is_meant = |it: &&Candidate| {
                 self.machine.real_path(&it.path).is_some()
-                    && it.path.contains(['0', '1', '2', '3', '4', '5', '6', '7', '8', '9'])
-                    || it.origin.starts_with("named")
+                    && (subject != "HIP runtime" || it.path.contains("rocm"))
             };
-            let closest = search.candidates.iter().find(|it| {
-                is_there(it)
-                    || it.path.ends_with("/cuda") && self.machine.real_path(&it.path).is_some()
-            });
+            let closest = search.candidates.iter().find(is_meant);
             if let Some((path, why)) =
                 closest.and_then(|it| Some((&it.path, it.ruled_out.as_ref()?)))
             {
-                self.advise(&format!("{path} was ruled out: {why}."));
+                self.advise(&format!("{path} is there, but {why}."));
             }
-            self.advise(&verdict.summary);
+            if closest.is_none() || !verdict.untried.is_empty() {
+                self.advise(&verdict.summary);
+            }
             if search.chosen.is_none() && installations(self.machine, subject).1.is_empty() {
                 self.advise("Nothing on this machine looks like an installation of it.");
             }
         }
         self.other_installations(subject);
-        self.offer(
-            self.edit().add(doing_without).to("do without it; code that needs it will not build"),
-        );
+        self.offer(self.edit().add(doing_without).to("build only code that does not need it"));
+    }
+
+    fn doubted_cuda(&mut self) {
+        let search = read::search(self.plan, "CUDA");
+        let has_header =
+            search.and_then(|it| it.version_source.as_ref()).is_none_or(|it| it.ends_with(".h"));
+        self.advise(match self.message.contains("newer") {
+            _ if !has_header => "This CUDA has no include/cuda.h to tell its version, so clang takes it for a very new one.",
+            true => "Clang builds as if for the newest CUDA that it knows, which mostly works.",
+            false => "Clang knows this CUDA, but not all that is new in it.",
+        });
+        self.offer(self.edit().add(&["-Wno-unknown-cuda-version"]).titled("Silence the warning"));
     }
 
     fn old_device_libraries(&mut self) {
@@ -248,11 +272,7 @@ impl<'a> Case<'a> {
         } else if self.arches().len() > 1 {
             self.offer(self.edit().swap_arch(what, None));
         }
-        self.offer(
-            self.edit()
-                .add(&["-nogpulib"])
-                .to("do without them; code that needs them will not build"),
-        );
+        self.offer(self.edit().add(&["-nogpulib"]).to("build only code that does not need them"));
     }
 
     /// The arches that the command names.
@@ -279,11 +299,8 @@ impl<'a> Case<'a> {
         }
         for other in self.likely_arches(is_nvidia) {
             let is_own = self.machine.gpus().iter().any(|gpu| gpu == other);
-            let purpose = if is_own {
-                "build for this machine's GPU"
-            } else {
-                "build for a common GPU; name your own if it differs"
-            };
+            let purpose =
+                if is_own { "build for this machine's GPU" } else { "build for a common GPU" };
             self.offer(self.edit().swap_arch(arch, Some(other)).to(purpose));
         }
     }
@@ -348,6 +365,18 @@ impl<'a> Case<'a> {
             self.offer(self.edit().swap_arch(id, Some(name)));
         }
         self.other_arches(id, is_nvidia);
+        // Clang stops at the first arch that it does not know, so the others must go with it.
+        let is_known = |id: &&str| {
+            *id == "native"
+                || arch::find(target_id::without_features(id), self.plan.release).is_some()
+        };
+        let (known, unknown): (Vec<&str>, Vec<&str>) =
+            self.arches().into_iter().partition(is_known);
+        if !known.is_empty() {
+            self.offer(
+                self.edit().swap_arches(&|id| unknown.iter().take(32).any(|&it| it == id), None),
+            );
+        }
     }
 
     fn conflicting_ids(&mut self) {
@@ -372,11 +401,8 @@ impl<'a> Case<'a> {
         self.offer(
             self.edit().remove_where(&|option| option.name == "-o").to("let clang name each file"),
         );
-        if let Some((&first, rest)) =
-            self.arches().split_first().filter(|split| !split.1.is_empty())
-        {
-            let others = rest.iter().filter(|&&arch| arch != first).take(32);
-            self.offer(others.fold(self.edit(), |edit, arch| edit.swap_arch(arch, None)));
+        if let [first, _, ..] = self.arches()[..] {
+            self.offer(self.edit().swap_arches(&|arch| arch != first && is_gpu_name(arch), None));
         }
         self.offer(self.edit().add(&["--cuda-device-only"]).to("write only the GPU's file"));
         self.offer(self.edit().add(&["--cuda-host-only"]).to("write only the host's file"));
@@ -455,7 +481,9 @@ impl<'a> Case<'a> {
             edit.splice(flag.place.start, flag.place.len(), flag.words.clone())
         };
         if all.len() > 1 {
-            self.offer(all.iter().fold(self.edit(), translate).to("translate all of nvcc's flags"));
+            self.offer(
+                all.iter().fold(self.edit(), translate).titled("Translate all of nvcc's flags"),
+            );
         }
         self.offer(translate(self.edit(), flag));
         true

@@ -27,22 +27,19 @@ impl Naming<'_> {
     pub fn output(&self) -> Fact<String> {
         let cx = self.cx;
         cx.fact(|| {
+            self.graph.cite_naming(cx, self.action, self.is_result);
             if self.is_result
                 && let Some(named) = cx.value("-o")
             {
                 return named.to_owned();
             }
-            cx.cite(&self.action.causes);
             let describes_module =
                 self.action.file_type == FileType::ModuleFile && cx.given("-module-file-info");
             if self.is_result && self.is_preprocessed(self.action) || describes_module {
-                cx.peek(["-E", "-M", "-MM"]);
                 return "-".to_owned();
             }
             cx.uncited(|| self.check_module_output());
-            if self.is_result {
-                cx.peek(["-c", "-S"]);
-            } else if *cx.driver.save_temps.get(cx) == SaveTemps::Off {
+            if !self.is_result && *cx.driver.save_temps.get(cx) == SaveTemps::Off {
                 return self.temporary();
             }
             self.lasting()

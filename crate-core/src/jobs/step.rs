@@ -3,7 +3,7 @@
 use crate::actions::{Action, ActionId, Graph, Target};
 use crate::file_type::FileType;
 use crate::options::{Opt, Options};
-use crate::plan::{Job, Lane};
+use crate::plan::{Job, Lane, OffloadKind};
 use crate::prelude::*;
 use crate::session::{Cx, Line};
 use crate::toolchain::{Kinds, Toolchain, Toolchains};
@@ -100,6 +100,29 @@ impl Step<'_> {
             self.arch(cx);
         }
         &self.triple
+    }
+
+    /// Cites what decided the kind of its output.
+    pub fn cite_ending(&self, cx: Cx) {
+        self.graph.cite_ending(cx, self.action, self.at_top_level);
+    }
+
+    /// Cites what brought the step into an offload build, if `holds` says that it is part of one.
+    pub fn offloading(&self, cx: Cx, holds: bool) -> bool {
+        if holds && self.action.device.is_none() {
+            self.toolchains.devices.iter().for_each(|device| cx.cite(&device.1.causes));
+            // The host's own toolchain may serve as a device's, and then has none of its causes.
+            if self.action.is_host(OffloadKind::OpenMp) {
+                cx.peek(["-fopenmp", "-fopenmp="]);
+                cx.peek("--offload-targets=");
+            }
+            // The new driver marks a plain source as host work too, where the legacy one does not.
+            let is_offloaded = |file: &File| file.file_type.is_cuda() || file.file_type.is_hip();
+            if !self.inputs.iter().any(is_offloaded) && !self.action.is_host(OffloadKind::OpenMp) {
+                cx.cite(&self.graph.driver);
+            }
+        }
+        holds
     }
 
     /// The options that a job for another target gets.

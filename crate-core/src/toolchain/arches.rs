@@ -81,9 +81,12 @@ impl ArchSet {
     fn default_for(&self, cx: Cx, kind: OffloadKind, is_legacy: bool) -> Fact<String> {
         cx.fact(|| {
             cx.cite(&self.removals);
+            cx.with(&cx.driver.typed_options).peek(REMOVE);
             let name = match kind {
                 OffloadKind::Cuda if is_legacy && cx.has(Change::LegacyDefaultArchSm35) => "sm_35",
-                OffloadKind::Hip if is_legacy && cx.has(Change::NewDriverExists) => "gfx906",
+                OffloadKind::Hip if is_legacy && cx.has(Change::LegacyDefaultArchGfx906) => {
+                    "gfx906"
+                }
                 _ => super::gpu::default_arch(cx, kind == OffloadKind::Cuda),
             };
             name.to_owned()

@@ -70,6 +70,16 @@ pub(super) fn complete_gpu_triple(text: &str) -> Triple {
     }
 }
 
+/// Cites the flags that ask for an offloading model.
+fn cite_model(cx: Cx, kind: OffloadKind) {
+    if kind == OpenMp {
+        cx.peek(["-fopenmp", "-fopenmp="]);
+    }
+    for opt in cx.matching("-x").into_iter().filter(|opt| opt.value() == kind.name()) {
+        cx.cite(&opt.causes);
+    }
+}
+
 fn uses_openmp(cx: Cx) -> bool {
     cx.last(["-fopenmp", "-fopenmp=", "-fno-openmp"]).is_some_and(|opt| !opt.is("-fno-openmp"))
 }
@@ -115,6 +125,7 @@ impl Toolchains {
         triple: Triple,
         causes: Causes,
     ) -> Result<Rc<Toolchain>, Stop> {
+        let causes = causes.and(&cx.fact(|| cite_model(cx, kind)).causes);
         let family = match (triple.cpu, triple.os(), kind) {
             _ if self.host.family != Family::Linux && !self.host.triple.is_nvptx() => {
                 return Err(cx.refuse(format!("offloading from the target {}", self.host.triple)));
@@ -288,7 +299,11 @@ impl Toolchains {
         }
         let (mut candidates, mut all) = (Vec::new(), Vec::new());
         for (triple, vendor) in vendors {
-            let causes = cx.fact(|| cx.values(ADD)).causes;
+            // Of several flags for one vendor, none is the reason for its toolchain.
+            let is_foreign = |name: &str| arches::vendor(cx, name).is_some_and(|it| it != vendor);
+            let mut own = cx.matching(ADD);
+            own.retain(|opt| !opt.values.iter().flat_map(|list| list.split(',')).all(is_foreign));
+            let causes = if let [only] = own[..] { only.causes.clone() } else { Causes::default() };
             let toolchain = self.make(cx, OpenMp, Triple::new(triple), causes)?;
             all.extend(self.choose_arches(cx, OpenMp, &toolchain, Mode::Deduce));
             candidates.push((toolchain, vendor));

@@ -19,15 +19,14 @@ fn draw(scene: &Scene) -> Html {
     let mut all = problems(&scene.current.plan, &scene.current.machine);
     let has_several = all.iter().filter(|problem| problem.kind != ProblemKind::Hazard).count() > 1;
     all.retain(|problem| !problem.advice.is_empty() || !problem.fixes.is_empty());
-    // One missing SDK gives several errors, and needs one answer.
+    // One missing SDK, or a line of nvcc's flags, gives several errors and needs one answer.
     all.dedup_by(|later, first| {
-        let is_same = later.kind == ProblemKind::Error
-            && later.advice == first.advice
-            && later.message.starts_with("cannot find");
-        if is_same && later.message.contains("inc'") {
+        let is_same_sdk = later.advice == first.advice && later.message.starts_with("cannot find");
+        let is_same_fix = later.fixes.first().is_some_and(|fix| Some(fix) == first.fixes.first());
+        if is_same_sdk && later.message.contains("inc'") {
             first.fixes = std::mem::take(&mut later.fixes);
         }
-        is_same
+        later.kind != ProblemKind::Hazard && (is_same_sdk || is_same_fix)
     });
     all.iter().take(MAX_NOTICES).map(|problem| line(scene, problem, has_several)).collect()
 }
@@ -37,7 +36,7 @@ fn line(scene: &Scene, problem: &Problem, has_several: bool) -> Html {
     let mut parts = Vec::new();
     if is_hazard {
         parts.push(text("b", "", &problem.message));
-    } else if has_several {
+    } else if has_several && !problem.message.starts_with("cannot find") {
         let head = problem.message.split(';').next().unwrap_or_default();
         let cut = if head.chars().count() > QUOTED_CHARS { "…" } else { "" };
         parts.push(text(

@@ -72,12 +72,16 @@ fn releases(scene: &Scene, state: &State) -> Html {
     let stops = strip(&plans.collect::<Vec<_>>());
     let (mut cells, mut story) = (Vec::new(), Vec::new());
     for (index, stop) in stops.iter().enumerate() {
-        let weighty: Vec<_> =
-            stop.findings.iter().filter(|finding| finding.topic != "arguments").cloned().collect();
+        let weighty: Vec<_> = stop
+            .findings
+            .iter()
+            .filter(|finding| !["arguments", "warnings"].contains(&finding.topic))
+            .cloned()
+            .collect();
         let step = match (index, stop.findings.len(), weighty.len()) {
             (0, ..) => "the oldest",
             (_, 0, _) => "same plan",
-            (_, _, 0) => "new arguments",
+            (_, _, 0) => "details differ",
             _ => "plan changes",
         };
         cells.push(cell(scene, stop, step, stop.release == own, &state.other));

@@ -63,7 +63,7 @@ fn section(scene: &Scene, output: &Output, arches: &[GpuArch]) -> Html {
             let lead = format!("This machine's {gpu}:");
             parts.push(group("p", "", spaced(vec![lead.into(), support(&output.runs_on(gpu))])));
         }
-        parts.push(table(name, &["GPU", "It", "From", "Such as"], rows(output, arches)));
+        parts.push(table(name, &["GPU", "Verdict", "Image", "Products"], rows(output, arches)));
     }
     group("section", "", parts)
 }

@@ -153,6 +153,67 @@ pub const EXAMPLES: &[Example] = &[
         release: 22,
         ..PLAIN
     },
+    Example {
+        title: "Why is this argument here?",
+        lesson: "Select `-O0` in the `ptxas` job: clang passes it unless you ask for more, where \
+            nvcc optimises by default. Every argument has its reason and its causes.",
+        command: "clang++ -c a.cu --offload-arch=sm_86",
+
+        ..PLAIN
+    },
+    Example {
+        title: "Where did my flag go?",
+        lesson: "One `-O` is overridden, another holds only on the GPU, the sanitizer stays on the \
+            host, and `-lm` has no link to go to. Select a flag to light up all that it \
+            changed.",
+        command: "clang++ -c a.cu --offload-arch=sm_80 -O1 -O2 -Xarch_device -O3 -fsanitize=address -lm",
+        tab: "fates",
+        ..PLAIN
+    },
+    Example {
+        title: "Why was CUDA not found?",
+        lesson: "CUDA is installed, and still clang gives an error. The search shows each place \
+            that it tried, and the one missing file that ruled the right place out.",
+        command: "clang++ -c a.cu --offload-arch=sm_80",
+        machine: "half-installed",
+        tab: "searches",
+        ..PLAIN
+    },
+    Example {
+        title: "How do I fix it?",
+        lesson: "These are nvcc's flags, and each is an error here. Click a fix: it is offered only \
+            because planning again with it removed the error and added none.",
+        command: "clang++ -c a.cu -arch=sm_86 -rdc=true",
+
+        ..PLAIN
+    },
+    Example {
+        title: "Will it work?",
+        lesson: "The driver accepts this, but CUDA 13 has dropped the default arch, and the GPU \
+            compile refuses a flag that is meant for the host.",
+        command: "clang++ -c a.cu -fcf-protection",
+        release: 22,
+        machine: "cuda-13",
+        ..PLAIN
+    },
+    Example {
+        title: "Which GPUs does it run on?",
+        lesson: "Machine code runs within one generation, and PTX on any later GPU after a JIT \
+            compile. Code for an arch that ends in `a` runs on that arch alone.",
+        command: "clang++ -c a.cu --offload-arch=sm_80,sm_90a --cuda-include-ptx=sm_80",
+        tab: "output",
+        ..PLAIN
+    },
+    Example {
+        title: "What changed?",
+        lesson: "The strip shows this command on every release. In clang 23 HIP moves to the new \
+            driver, and `lld` goes inside the linker wrapper.",
+        command: "clang++ -c a.hip --offload-arch=gfx90a",
+        release: 22,
+        other_release: 23,
+        tab: "compare",
+        ..PLAIN
+    },
 ];
 
 impl Example {

@@ -5,6 +5,7 @@ mod bench;
 mod clang;
 mod compare;
 mod each_option;
+mod hazards;
 mod real_build;
 mod record;
 mod sandbox;
@@ -23,6 +24,7 @@ pub fn run(task: &str, args: &[String]) -> Result<()> {
         ("aarch64", []) => aarch64::regenerate(),
         ("witness", []) => witness::run(),
         ("real-build", []) => real_build::run(),
+        ("hazards", []) => hazards::run(),
         ("bench", _) => bench::run(args),
         ("compare", _) => compare::run(args),
         ("differences", [release]) => compare::differences(release.parse()?),

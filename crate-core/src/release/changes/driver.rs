@@ -26,6 +26,7 @@ changes! {
     NvptxAsOwnTarget: [17..] "NVPTX can be a command's own target, with ptxas and nvlink as its tools.";
     SyclInDriver: [20..] "The driver reads -fsycl as an offloading model.";
 
+    LegacyDefaultArchGfx906: [17..] "The legacy driver's default HIP arch is gfx906 rather than gfx803.";
     LegacyDefaultArchSm35: [14..18] "The legacy driver's default CUDA arch is sm_35 rather than sm_52.";
     ArchListsAndNative: [17..] "--offload-arch takes a list with commas, and native for the machine's GPUs.";
     ArchesInHashOrder: [17..18] "The new driver takes the arches in the order of a hash table rather than sorted.";

@@ -51,11 +51,7 @@ fn values<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
 impl Distro {
     pub fn detect(cx: Cx) -> Fact<Distro> {
         let readers = [from_os_release, from_lsb_release, from_vendor_files];
-        let found = readers.into_iter().find_map(|read| {
-            let found = cx.fact(|| read(cx));
-            found.value.map(|distro| found.with(distro))
-        });
-        found.unwrap_or_default()
+        cx.fact(|| readers.into_iter().find_map(|read| read(cx)).unwrap_or_default())
     }
 }
 

@@ -24,7 +24,10 @@ pub(super) const ACTION: &[Rule] = rules! {
         Claim(&["-force_cpusubtype_ALL"]);
     });
     If(|u| u.does(ActionKind::Compile) || u.does(ActionKind::Backend), rules! {
-        "use-lists" When("-emit-llvm-uselists", |u| u.action.file_type == FileType::Bitcode)
+        "use-lists" When("-emit-llvm-uselists", |u| {
+            u.step.cite_ending(u.cx);
+            u.action.file_type == FileType::Bitcode
+        })
             "The bitcode keeps the order of uses, so a later job gives the code that one run would.";
         Table(lto::MODE);
     });
@@ -38,7 +41,8 @@ impl Unit<'_> {
 }
 
 fn action(u: &Unit, args: &mut Args) {
-    u.cite(&u.action.causes);
+    u.step.cite_ending(u.cx);
+
     let shows_ir =
         || u.triple.is_amdgcn() && u.is_openmp_device() && u.given("-S") && u.given("-emit-llvm");
     args.push(match (u.action.kind, u.action.file_type) {

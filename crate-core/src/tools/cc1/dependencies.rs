@@ -52,6 +52,9 @@ fn request<'a>(u: &Unit<'a>) -> Option<&'a Opt> {
 }
 
 fn file(u: &Unit) -> String {
+    if !u.options.contains("-MF") {
+        u.step.graph.cite_naming(u.cx, u.action, u.step.at_top_level);
+    }
     match u.value("-MF") {
         Some(file) => file.to_owned(),
         None if u.action.file_type == FileType::Dependencies => u.step.output.name(u.cx).to_owned(),

@@ -10,7 +10,7 @@ use crate::tools::gpu;
 use crate::{Change, path};
 
 pub(super) const CUDA_HOST: &[Rule] = rules! {
-    If(|u| u.action.is_host(Cuda), rules! { Part(|line, u| gpu::host_sdk_options(line, u.step)); });
+    If(|u| u.is_host(Cuda), rules! { Part(|line, u| gpu::host_sdk_options(line, u.step)); });
 };
 
 pub(super) const PRINTF: &[Rule] = rules! {
@@ -71,7 +71,7 @@ pub(super) const LIBC_HEADERS: &[Rule] = rules! {
             let devices = &u.step.toolchains.devices;
             let is_seen = u.triple.is_gpu() || u.has(Change::HostSeesLibcWrappers);
             if is_seen && !devices.is_empty() && devices.iter().all(|device| device.0 == OpenMp) {
-                devices.iter().for_each(|device| u.cite(&device.1.causes));
+                u.step.offloading(u.cx, true);
                 resource_headers(u, "llvm_libc_wrappers", args);
             }
         }) "These wrap the host's C headers, marking the functions that the device has too.";
@@ -138,7 +138,7 @@ pub(super) const OPENMP: &[Rule] = rules! {
     "new-driver" Write(|u, args| {
         if goes_via_llvm(u) {
             args.add(&["--offload-new-driver", "-foffload-via-llvm"]);
-        } else if uses_new_driver(u) {
+        } else if u.step.offloading(u.cx, uses_new_driver(u)) {
             args.push("--offload-new-driver");
         }
     }) "Kernels are listed in a section that the linker wrapper reads, instead of being registered here.";
@@ -297,7 +297,7 @@ pub(super) const LINKAGE: &[Rule] = rules! {
             "amdgpu-ieee" Off("-mamdgpu-ieee", "-mno-amdgpu-ieee") "The GPU does not quiet signalling NaNs.";
         });
     });
-    If(|u| u.action.is_host(OpenMp), rules! {
+    If(|u| u.is_host(OpenMp), rules! {
         "openmp-targets" Write(openmp_targets) "Target regions get launch code and table entries for these devices.";
     });
 };
@@ -317,11 +317,10 @@ const OPENMP_DEVICE: &[Rule] = rules! {
 fn embed(line: &mut Line, u: &Unit) {
     let mut files = u.other_inputs().peekable();
     let Some(&first) = files.peek().filter(|_| !u.action.host_kinds.is_empty()) else { return };
-    let is_packaged = u.action.is_host(OpenMp)
+    let is_packaged = u.is_host(OpenMp)
         || uses_new_driver(u)
             && (u.is_relocatable() || u.is_hip() && u.has(Change::HipAlwaysEmbedsPackage));
-    if !is_packaged
-        || u.is_cuda_or_hip() && u.action.is_host(OpenMp) && first.file_type != FileType::Image
+    if !is_packaged || u.is_cuda_or_hip() && u.is_host(OpenMp) && first.file_type != FileType::Image
     {
         let reason = "The finished GPU code is embedded, with code that registers it at start-up.";
         line.rule("cc1/fat-binary", reason, |args| {

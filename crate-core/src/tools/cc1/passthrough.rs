@@ -60,7 +60,7 @@ pub(super) const RULES: &[Rule] = rules! {
     With(Change::SanitizersComeLate, rules! { Part(|line, u| u.sanitizers().write(line, u.step)); });
     "allocation-tokens" Last("-falloc-token-max=") "The number of classes that allocations are sorted into.";
     "unoptimised-bitcode" When("-disable-llvm-passes", |u| {
-        u.does(ActionKind::Compile) && (u.action.is_host(OffloadKind::OpenMp) || u.saves_temps()) && !embedding::embeds(u)
+        u.does(ActionKind::Compile) && (u.is_host(OffloadKind::OpenMp) || u.saves_temps()) && !embedding::embeds(u)
     }) "This job only makes bitcode; the one that reads it runs the optimiser.";
     "no-predefined-macros" All(&["-undef"]) "No macros about the system are predefined.";
     "command-in-debug-info" Write(|u, args| {

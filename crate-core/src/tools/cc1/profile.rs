@@ -237,7 +237,10 @@ fn gcov_files(line: &mut Line, u: &Unit) {
     let source = path::file_name(u.source());
     let name = match u.peek("-dumpdir") {
         Some(prefix) => [prefix.value(), source].concat(),
-        None => u.value("-o").unwrap_or(source).to_owned(),
+        None => {
+            u.cite(&u.step.graph.stop);
+            u.value("-o").unwrap_or(source).to_owned()
+        }
     };
     let absolute = u.absolute(&name);
     let write = |option: &str, file: String, args: &mut Args| match u.has(Change::CoverageFilesJoin)

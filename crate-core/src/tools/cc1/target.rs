@@ -58,6 +58,7 @@ fn other_triple(u: &Unit, args: &mut Args) {
         is_first || *kind != OffloadKind::OpenMp && kinds.contains(*kind)
     });
     if let Some(triple) = u.host_triple().or_else(|| Some(device?.1.target(u.cx))) {
+        u.step.offloading(u.cx, true);
         args.add(&["-aux-triple", triple.normalized().as_str()]);
     }
 }

@@ -88,11 +88,15 @@ impl<'a> Unit<'a> {
     }
 
     pub fn is_cuda(&self) -> bool {
-        self.action.is_offloading(OffloadKind::Cuda)
+        self.step.offloading(self.cx, self.action.is_offloading(OffloadKind::Cuda))
     }
 
     pub fn is_hip(&self) -> bool {
-        self.action.is_offloading(OffloadKind::Hip)
+        self.step.offloading(self.cx, self.action.is_offloading(OffloadKind::Hip))
+    }
+
+    pub fn is_host(&self, kind: OffloadKind) -> bool {
+        self.step.offloading(self.cx, self.action.is_host(kind))
     }
 
     pub fn is_cuda_or_hip(&self) -> bool {

@@ -29,6 +29,8 @@ pub(super) fn construct(cx: Cx, step: &Step) {
     };
     let mut line = Line::new(cx);
     line.rule("bundler/type", "The type of the files decides how a bundle stores them.", |args| {
+        step.cite_ending(cx);
+        cx.peek("-emit-llvm");
         args.push(format!("-type={}", whole.file_type.suffix(cx.release)));
     });
     line.rule(

@@ -32,6 +32,8 @@ pub(super) fn bundle(cx: Cx, step: &Step, output: &Fact<String>) {
             let is_v4 = step.toolchain.triple.is_amdgcn() && code_object_version(cx) >= 4;
             let kind = if is_v4 { "hipv4" } else { "hip" };
             let mut targets = format!("-targets=host-x86_64-unknown-linux{environment}");
+            // The drivers take the arches in different orders.
+            cx.cite(&step.graph.driver);
             for input in step.inputs {
                 targets += &format!(",{kind}-{}", entry_name(cx, step, input));
             }

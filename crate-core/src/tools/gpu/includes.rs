@@ -60,6 +60,7 @@ pub(crate) fn sdk_system_includes(line: &mut Line, toolchain: &Toolchain) {
     let cx = line.cx;
     line.rule("cuda/headers", "The headers of the CUDA that was found.", |args| {
         if toolchain.family == Family::Cuda && wants_headers(cx) && toolchain.cuda(cx).is_valid {
+            cx.cite(&toolchain.causes);
             args.add(&["-internal-isystem", &toolchain.cuda(cx).include_dir()]);
         }
     });

@@ -18,11 +18,10 @@ use crate::triple::{Cpu, Triple};
 pub(super) fn construct(cx: Cx, step: &Step) {
     let mut line = Line::new(cx);
     let forwards = cx.has(Change::WrapperGetsDriverOptions);
-    if forwards {
-        wrapper_options::forwarded(&mut line, step);
-    } else {
-        wrapper_options::translated(&mut line, step);
-    }
+    line.scope(|line| match cx.has(Change::WrapperGetsDriverOptions) {
+        true => wrapper_options::forwarded(line, step),
+        false => wrapper_options::translated(line, step),
+    });
     match step.toolchain.family {
         Family::Hip => hip_link::construct(cx, step),
         Family::AmdOpenMp | Family::Amdgpu => amdgpu_link::construct(cx, step),

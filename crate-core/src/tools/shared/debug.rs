@@ -78,6 +78,8 @@ pub(crate) fn split_name(cx: Cx, step: &Step) -> String {
     if cx.value("-gsplit-dwarf=") == Some("single") && output.is_file() {
         return output.name(cx).to_owned();
     }
+    // Only a link names a folder for side files.
+    cx.cite(&step.graph.stop);
     let source = || step.inputs.first().map_or("", |input| path::stem(input.base_input.get(cx)));
     let stem = if let Some(prefix) = cx.value("-dumpdir") {
         [prefix, source()].concat()

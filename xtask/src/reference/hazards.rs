@@ -1,0 +1,151 @@
+//! `cargo xtask hazards`: really runs a command for each of offplan's warnings, to see that it fails
+//! as foretold and that the first fix builds.
+
+use super::workshop::Workshop;
+use crate::{conda, shell};
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
+
+/// A check, a release, the arguments, and what the real tool says.
+const CASES: &str = "\
+ptxas-arch | 22 | -c bare.cu -nogpuinc --cuda-path=cuda-13 | Value 'sm_52' is not defined
+ptxas-arch | 14 | -c bare.cu -nogpuinc | Value 'sm_35' is not defined
+fatbinary-option | 21 | -c bare.cu -nogpuinc --cuda-path=cuda-13 --offload-arch=sm_80 | Unknown option '-image'
+cuda-headers | 21 | -fsyntax-only kernel.cu --cuda-path=cuda-13 --offload-arch=sm_80 | 'texture_fetch_functions.h' file not found
+ptx-version | 22 | -c bare.cu -nogpuinc --cuda-path=cuda-13 --offload-arch=sm_110 | PTX version 8.8 does not support
+ptx-version | 21 | -c bare.cu -nogpuinc -nogpulib --cuda-path=none --offload-arch=sm_80 | does not support .target sm_80
+host-option | 22 | -c bare.cu -nogpuinc -fcf-protection | cannot be specified on this target
+host-option | 23 | -c bare.cu -nogpuinc -mfunction-return=thunk-extern | '-mfunction-return=' not allowed
+host-option | 22 | -c bare.cu -nogpuinc -mfpmath=sse | unknown FP unit
+generic-target | 19 | -S --cuda-device-only -x hip bare.cu -nogpuinc -nogpulib --offload-arch=gfx9-generic | code object version 6
+object-as-source | 22 | -r -x hip bare.cu gfx90a.o -nogpuinc -nogpulib | source file is not valid UTF-8
+cxx-headers | 22 | -c kernel.cu --gcc-toolchain=gcc | 'cmath' file not found
+cxx-headers | 22 | -c kernel.cu --gcc-toolchain=none | 'cmath' file not found
+cuda-runtime | 22 | kernel.cu | __cudaRegisterFatBinary
+cuda-library-path | 22 | kernel.cu -lcudart | cannot find -lcudart
+no-device-link | 22 | kernel.cu -fgpu-rdc --no-offload-new-driver -Lcuda/lib64 -lcudart | __cudaRegisterLinkedBinary
+missing-program | 23 | -c -x hip bare.cu -nogpuinc -nogpulib | unable to execute command";
+
+const FILES: [(&str, &str); 3] = [
+    ("bare.cu", "__attribute__((device, used)) int twice(int x) { return 2 * x; }\n"),
+    ("kernel.cu", "__global__ void kernel() {}\nint main() { kernel<<<1, 1>>>(); }\n"),
+    ("gcc/lib/gcc/x86_64-linux-gnu/99/crtbegin.o", ""),
+];
+
+pub fn run() -> Result<()> {
+    let workshop = Workshop::new("hazards", "dev")?;
+    furnish(&workshop)?;
+    hip_link(&workshop)?;
+    for row in CASES.lines() {
+        let [check, release, arguments, complaint] = row.split(" | ").collect::<Vec<_>>()[..]
+        else {
+            continue;
+        };
+        println!("{check}: clang++-{release} {arguments}");
+        let trial = Trial::new(&workshop, release.parse()?, arguments)?;
+        let fix = trial.foretold(check)?;
+        let (is_built, said) = trial.build(&trial.words)?;
+        let line = said.lines().find(|line| line.contains(complaint)).filter(|_| !is_built);
+        println!(
+            "  fails: {}",
+            line.with_context(|| format!("it did not fail as foretold:\n{said}"))?
+        );
+        if let Some(words) = fix {
+            let (is_built, said) = trial.build(&words)?;
+            ensure!(is_built, "the fix does not build: {}\n{said}", words.join(" "));
+            println!("  builds with the first fix");
+        }
+    }
+    Ok(())
+}
+
+fn furnish(workshop: &Workshop) -> Result<()> {
+    for (name, text) in FILES {
+        let path = workshop.folder.join(name);
+        fs::create_dir_all(path.parent().context("a file has a folder")?)?;
+        fs::write(path, text)?;
+    }
+    let parts =
+        ["cuda-nvcc-tools=13.0", "cuda-cudart-dev_linux-64=13.0", "cuda-crt-dev_linux-64=13.0"];
+    let conda = conda::install("cuda-13", &[&["--no-deps"][..], &parts].concat())?;
+    fs::create_dir(workshop.folder.join("cuda-13"))?;
+    symlink(conda.join("bin"), workshop.folder.join("cuda-13/bin"))?;
+    symlink(conda.join("targets/x86_64-linux/include"), workshop.folder.join("cuda-13/include"))?;
+    Ok(symlink("../cuda/nvvm", workshop.folder.join("cuda-13/nvvm"))?)
+}
+
+/// This one fails nowhere: the link succeeds, and its result lacks the GPU code.
+fn hip_link(workshop: &Workshop) -> Result<()> {
+    let compile =
+        "-c -x hip bare.cu -fgpu-rdc -nogpuinc -nogpulib --offload-arch=gfx90a -o gfx90a.o";
+    let compile = Trial::new(workshop, 22, compile)?;
+    ensure!(compile.build(&compile.words)?.0, "the HIP object does not build");
+    for (arch, keeps_code) in [("", false), (" --offload-arch=gfx90a", true)] {
+        let arguments =
+            format!("-shared -fgpu-rdc --hip-link -no-hip-rt gfx90a.o -o linked.so{arch}");
+        println!("hip-link-arch: clang++-22 {arguments}");
+        let link = Trial::new(workshop, 22, &arguments)?;
+        ensure!(link.foretold("hip-link-arch").is_ok() != keeps_code, "offplan is wrong about it");
+        let (is_built, said) = link.build(&link.words)?;
+        ensure!(is_built, "{said}");
+        let result = fs::read(workshop.folder.join("linked.so"))?;
+        let has_code = result.windows(6).any(|bytes| bytes == b"gfx90a");
+        ensure!(has_code == keeps_code, "the result is not as foretold");
+        println!("  links, {} code for gfx90a", if has_code { "with" } else { "without" });
+    }
+    Ok(())
+}
+
+struct Trial<'a> {
+    workshop: &'a Workshop,
+    words: Vec<String>,
+}
+
+impl<'a> Trial<'a> {
+    fn new(workshop: &'a Workshop, release: u8, arguments: &str) -> Result<Trial<'a>> {
+        let prefix = if (17..=22).contains(&release) {
+            conda::linkers(release)?
+        } else {
+            conda::clang(release)?
+        };
+        let clang = prefix.join(format!("bin/clang-{release}"));
+        let mut words = vec![clang.to_string_lossy().into_owned(), "--driver-mode=g++".into()];
+        words.extend((release > 14).then(|| "--no-default-config".into()));
+        let rest =
+            ["--target=x86_64-unknown-linux-gnu", "-fPIC"].into_iter().chain(arguments.split(' '));
+        words.extend(rest.map(String::from));
+        Ok(Trial { workshop, words })
+    }
+
+    /// The first fix, if offplan warns of this hazard on a snapshot of the installation.
+    fn foretold(&self, check: &str) -> Result<Option<Vec<String>>> {
+        let Workshop { folder, offplan, .. } = self.workshop;
+        let mut snapshot = self.workshop.command(offplan);
+        snapshot.args(["snapshot", "--compiler", &self.words[0]]);
+        for sdk in ["cuda-13", "gcc"] {
+            snapshot.arg("--sdk").arg(folder.join(sdk));
+        }
+        let machine = Path::new("trial.json");
+        fs::write(folder.join(machine), shell::read(&mut snapshot)?)?;
+        let mut explain = self.workshop.command(offplan);
+        explain
+            .args(["explain", "--format", "json", "--machine"])
+            .arg(machine)
+            .arg("--")
+            .args(&self.words);
+        let answer: Value = serde_json::from_str(&shell::read(&mut explain)?)?;
+        let mut problems = answer["problems"].as_array().into_iter().flatten();
+        let problem = problems.find(|problem| problem["check"] == check);
+        let problem =
+            problem.with_context(|| format!("offplan does not warn: {}", answer["problems"]))?;
+        Ok(serde_json::from_value(problem["fixes"][0]["command"].clone())?)
+    }
+
+    fn build(&self, words: &[String]) -> Result<(bool, String)> {
+        let output = self.workshop.command(&words[0]).args(&words[1..]).output()?;
+        Ok((output.status.success(), String::from_utf8_lossy(&output.stderr).into_owned()))
+    }
+}
