@@ -224,6 +224,11 @@ impl Graph {
         cx.cite(&action.causes);
         let is_preprocessed = action.kind == ActionKind::Preprocess;
         let is_for_nvidia = action.toolchain.as_ref().is_some_and(|it| it.triple.is_nvptx());
+        if action.is_device(OffloadKind::Hip) && !is_preprocessed {
+            cx.peek(["-fgpu-rdc", "-fno-gpu-rdc"]);
+            cx.cite(&self.driver);
+            cx.cite(&cx.driver.device_only.causes);
+        }
         // An object, and PTX, are made whether or not the command stops there.
         if action.file_type == FileType::Object
             || action.file_type == FileType::Asm && is_for_nvidia
@@ -243,11 +248,7 @@ impl Graph {
             cx.peek("-emit-llvm");
             cx.cite(&cx.driver.offload_lto.causes);
         }
-        if action.is_device(OffloadKind::Hip) && !is_preprocessed {
-            cx.peek(["-fgpu-rdc", "-fno-gpu-rdc"]);
-            cx.cite(&self.driver);
         }
-    }
 
     /// Cites what decided that a job's output keeps a name of its own, and which.
     pub fn cite_naming(&self, cx: Cx, action: &Action, is_result: bool) {

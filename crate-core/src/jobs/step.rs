@@ -105,6 +105,8 @@ impl Step<'_> {
     /// Cites what decided the kind of its output.
     pub fn cite_ending(&self, cx: Cx) {
         self.graph.cite_ending(cx, self.action, self.at_top_level);
+        // OpenMP's devices need the host's IR.
+        self.offloading(cx, self.action.stands_alone);
     }
 
     /// Cites what brought the step into an offload build, if `holds` says that it is part of one.

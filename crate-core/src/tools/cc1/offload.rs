@@ -102,6 +102,7 @@ pub(super) const ARCH_LIST: &[Rule] = rules! {
         let number = |arch: &str| decimal::<u16>(arch.strip_prefix("sm_")?.trim_end_matches(['a', 'f']));
         let mut numbers = Vec::new();
         for toolchain in u.step.toolchains.of(Cuda) {
+            u.cite(&toolchain.causes);
             let arches = u.step.toolchains.arches(u.with(u.step.command_options), Cuda, toolchain);
             numbers.extend(arches.iter().filter_map(|arch| number(arch.get(u.cx))));
         }
