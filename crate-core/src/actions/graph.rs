@@ -4,9 +4,8 @@ use crate::file_type::FileType;
 use crate::options::Opt;
 use crate::plan::{Lane, OffloadKind};
 use crate::prelude::*;
-use crate::toolchain::{Kinds, Toolchain};
 use crate::session::Cx;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{Kinds, Toolchain};
 use crate::trace::{Causes, Fact};
 use crate::{Change, Release};
 use alloc::rc::Rc;
@@ -248,7 +247,7 @@ impl Graph {
             cx.peek("-emit-llvm");
             cx.cite(&cx.driver.offload_lto.causes);
         }
-        }
+    }
 
     /// Cites what decided that a job's output keeps a name of its own, and which.
     pub fn cite_naming(&self, cx: Cx, action: &Action, is_result: bool) {

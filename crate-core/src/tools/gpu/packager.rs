@@ -42,6 +42,10 @@ fn image(line: &mut Line, step: &Step, input: &File) -> Option<String> {
         "packager/image",
         "One GPU's code, labelled so that the link can group it with other code for the same GPU.",
         |args| {
+            if target.device != Some(crate::plan::OffloadKind::OpenMp) {
+                // Without it the code is finished before the link, and needs no package.
+                cx.peek(["-fgpu-rdc", "-fno-gpu-rdc"]);
+            }
             let file = path.insert(input_name(cx, toolchain, target.device, input));
             let bound = target.arch.as_ref().map(|arch| arch.get(cx).as_str());
             let bound = bound.filter(|arch| !arch.is_empty() || !cx.has(Change::OneAmdToolchain));
