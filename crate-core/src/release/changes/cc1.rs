@@ -125,6 +125,7 @@ changes! {
     AnalyzerNamesItsStore: [14..14] "The analyzer is told its memory model.";
     ObjcMigrator: [14..20] "The Objective-C migrator's options reach the compiler.";
     CheckNewHonoured: [17..] "-fcheck-new reaches the compiler.";
+    PreprocessedOpenClKeepsDefaults: [21..] "Preprocessed OpenCL is compiled with the same defaults as its source.";
     ClangIrForwarded: [20..] "-fclangir reaches the compiler.";
     MsVolatileForwarded: [18..] "-fms-volatile reaches the compiler.";
     NewerCxxDefaults: [19..] "Sized deallocation and relaxed matching of template templates are on by default.";

@@ -27,8 +27,7 @@ pub(super) const ACTION: &[Rule] = rules! {
         "use-lists" When("-emit-llvm-uselists", |u| {
             u.step.cite_ending(u.cx);
             u.action.file_type == FileType::Bitcode
-        })
-            "The bitcode keeps the order of uses, so a later job gives the code that one run would.";
+        }) "The bitcode keeps the order of uses, so splitting the job changes no code.";
         Table(lto::MODE);
     });
     "dump-folder" Last("-dumpdir") "Side files, such as traces and split DWARF, get this prefix.";
@@ -82,7 +81,8 @@ pub(super) const FRONTEND: &[Rule] = rules! {
         "The source's own name, for debug info, even when this job reads a temporary file.";
     "static-macro" Given("-static", "-static-define") "A static link defines __STATIC__.";
     "static-blocks-runtime" Last("-static-libclosure") "The blocks runtime is linked statically.";
-    "unicode-macro" Given("-municode", "-DUNICODE") "Windows headers use wide strings under this macro.";
+    "unicode-macro" Given("-municode", "-DUNICODE")
+        "Windows headers use wide strings under this macro.";
 };
 
 fn discards_value_names(u: &Unit) -> bool {
@@ -104,7 +104,6 @@ pub(super) const OUTPUT: &[Rule] = rules! {
 };
 
 pub(super) const FILES: &[Rule] = rules! {
-
     Table(OUTPUT);
     "language" Write(|u, args| language(u, u.input, args))
         "The compiler never guesses a language from a file name, so the driver says it.";

@@ -25,7 +25,8 @@ const ANALYSIS: &[Rule] = rules! {
         args.add(&["-analyzer-output", u.value("--analyzer-output").unwrap_or("plist")]);
     }) "The format of the analyzer's report.";
     "analyzer-quiet" Always("-w") "Ordinary warnings would bury the analyzer's findings.";
-    "analyzer-arguments" Values(&["-Xanalyzer"]) "-Xanalyzer hands its word to the analyzer as it is.";
+    "analyzer-arguments" Values(&["-Xanalyzer"])
+        "-Xanalyzer hands its word to the analyzer as it is.";
 };
 
 fn checkers(u: &Unit, args: &mut Args) {

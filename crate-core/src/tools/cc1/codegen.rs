@@ -10,7 +10,8 @@ use crate::tools::host;
 use crate::triple::Triple;
 
 pub(super) const CALLS: &[Rule] = rules! {
-    "vector-library" Write(vector_library) "Vectorised loops may call this library's maths functions.";
+    "vector-library" Write(vector_library)
+        "Vectorised loops may call this library's maths functions.";
     "merge-constants" On("-fmerge-all-constants", "-fno-merge-all-constants")
         "Equal constants may share an address, which the language forbids.";
     "null-checks" Off("-fdelete-null-pointer-checks", "-fno-delete-null-pointer-checks")
@@ -29,12 +30,14 @@ pub(super) const CALLS: &[Rule] = rules! {
         }
     }) "A variant of the AIX ABI, which is passed on although the target lacks it.";
     "frame-size-warning" Write(frame_size) "The backend warns of a stack frame above this size.";
-    "jump-tables" Off("-fjump-tables", "-fno-jump-tables") "A switch uses branches, never an indirect jump.";
+    "jump-tables" Off("-fjump-tables", "-fno-jump-tables")
+        "A switch uses branches, never an indirect jump.";
     "accurate-samples" On("-fprofile-sample-accurate", "-fno-profile-sample-accurate")
         "Code without samples is taken to be cold rather than unknown.";
     "assembly-comments" Off("-fpreserve-as-comments", "-fno-preserve-as-comments")
         "Comments in inline assembly are left out of the output.";
-    "register-parameters" Value("-mregparm=", "-mregparm") "This many arguments travel in registers.";
+    "register-parameters" Value("-mregparm=", "-mregparm")
+        "This many arguments travel in registers.";
     Refuse(&["-maix-struct-return", "-msvr4-struct-return"]);
     Refuse(&["-fpcc-struct-return", "-freg-struct-return"]);
     "stdcall" OnAs("-mrtd", "-mno-rtd", "-fdefault-calling-conv=stdcall")
@@ -130,7 +133,8 @@ pub(super) const ASSUMPTIONS: &[Rule] = rules! {
     "member-aliasing" OffAs("-fstruct-path-tbaa", "-fno-struct-path-tbaa", "-no-struct-path-tbaa")
         "Alias analysis ignores which struct a member belongs to.";
     "bool-loads" Write(bool_loads) "What a bool means when its byte is neither 0 nor 1.";
-    "strict-enums" On("-fstrict-enums", "-fno-strict-enums") "An enum is assumed to stay within its range.";
+    "strict-enums" On("-fstrict-enums", "-fno-strict-enums")
+        "An enum is assumed to stay within its range.";
     "strict-return" Off("-fstrict-return", "-fno-strict-return")
         "Falling off the end of a function is not taken to be unreachable.";
     "placeholders" On("-fallow-editor-placeholders", "-fno-allow-editor-placeholders")
@@ -142,10 +146,12 @@ pub(super) const ASSUMPTIONS: &[Rule] = rules! {
     Table(TAIL_CALLS);
     "block-tail-calls" Off("-fescaping-block-tail-calls", "-fno-escaping-block-tail-calls")
         "Blocks that escape keep their frames during their last call.";
-    "bitfield-accesses" Either("-ffine-grained-bitfield-accesses", "-fno-fine-grained-bitfield-accesses")
+    "bitfield-accesses"
+        Either("-ffine-grained-bitfield-accesses", "-fno-fine-grained-bitfield-accesses")
         "Whether a bit-field that fills whole bytes is accessed by itself.";
     Table(VTABLE_FORMAT);
-    "block-signatures" Either("-fdisable-block-signature-string", "-fno-disable-block-signature-string")
+    "block-signatures"
+        Either("-fdisable-block-signature-string", "-fno-disable-block-signature-string")
         "Whether blocks go without the string that describes their type.";
     "split-stack" On("-fsplit-stack", "-fno-split-stack") "The stack grows in separate segments.";
     "protect-parentheses" On("-fprotect-parens", "-fno-protect-parens")
@@ -162,9 +168,10 @@ pub(super) const TAIL_CALLS: &[Rule] = rules! {
 };
 
 pub(super) const VTABLE_FORMAT: &[Rule] = rules! {
-    "relative-vtables"
-        Either("-fexperimental-relative-c++-abi-vtables", "-fno-experimental-relative-c++-abi-vtables")
-        "Whether vtables hold offsets, which need no relocation, instead of addresses.";
+    "relative-vtables" Either(
+        "-fexperimental-relative-c++-abi-vtables",
+        "-fno-experimental-relative-c++-abi-vtables"
+    ) "Whether vtables hold offsets, which need no relocation, instead of addresses.";
     "vtable-rtti" Either("-fexperimental-omit-vtable-rtti", "-fno-experimental-omit-vtable-rtti")
         "Whether vtables drop their slot for type information.";
 };
@@ -224,15 +231,18 @@ pub(super) const ABI: &[Rule] = rules! {
         "Identical constructors and destructors share one body. PTX has no such aliases.";
     "bitfield-layout" Write(bitfield_layout) "Whose rules lay out bit-fields.";
     With(Change::MsVolatileForwarded, rules! {
-        "ms-volatile" On("-fms-volatile", "-fno-ms-volatile") "Volatile accesses also order memory.";
+        "ms-volatile" On("-fms-volatile", "-fno-ms-volatile")
+            "Volatile accesses also order memory.";
     });
     "external-data" Write(|u, args| {
         let opt = u.last(["-fdirect-access-external-data", "-fno-direct-access-external-data"]);
-        let differs = opt.filter(|opt| opt.is("-fdirect-access-external-data") != (u.pic().level == 0));
+        let differs =
+            opt.filter(|opt| opt.is("-fdirect-access-external-data") != (u.pic().level == 0));
         differs.inspect(|opt| args.render(opt));
     }) "Whether another module's data is reached without the offset table.";
     If(|u| is_cpu(u.triple) || !u.has(Change::PltChoiceOnlyForCpus), rules! {
-        "plt" Off("-fplt", "-fno-plt") "Calls to shared libraries go straight through the offset table.";
+        "plt" Off("-fplt", "-fno-plt")
+            "Calls to shared libraries go straight through the offset table.";
     });
     "freestanding" When("-ffreestanding", is_freestanding) "No hosted C library may be assumed.";
     "prototypes-only" Last("-fno-knr-functions") "Every C function needs a prototype.";
@@ -302,23 +312,28 @@ pub(super) const BACKEND: &[Rule] = rules! {
         "__int128 exists even where the target has no such type.";
     "keep-constants" On("-fkeep-static-consts", "-fno-keep-static-consts")
         "Static constants are emitted even if nothing uses them.";
-    "keep-variables" On("-fkeep-persistent-storage-variables", "-fno-keep-persistent-storage-variables")
+    "keep-variables"
+        On("-fkeep-persistent-storage-variables", "-fno-keep-persistent-storage-variables")
         "Every static, global and thread-local variable is emitted, used or not.";
     "member-pointers" On("-fcomplete-member-pointers", "-fno-complete-member-pointers")
         "A pointer to member needs its class to be complete, as on Windows.";
     "no-static-destructors" Off("-fc++-static-destructors", "-fno-c++-static-destructors")
         "Static objects are not destroyed at exit.";
-    "static-destructors" Last("-fc++-static-destructors=") "Which static objects are destroyed at exit.";
+    "static-destructors" Last("-fc++-static-destructors=")
+        "Which static objects are destroyed at exit.";
     Part(|line, u| host::machine_outliner(line, u.triple, ""));
     Part(|line, u| host::outline_atomics(line, u.toolchain));
     "no-multiversioning" When("-target-feature -fmv", |u| {
         u.triple.is_aarch64()
             && u.has(Change::AArch64Multiversioning)
-            && (u.given("-mno-fmv") || u.toolchain.runtime_library(u.cx) != RuntimeLibrary::CompilerRt)
+            && (u.given("-mno-fmv")
+                || u.toolchain.runtime_library(u.cx) != RuntimeLibrary::CompilerRt)
     }) "Function multiversioning needs compiler-rt to detect the processor.";
     "address-significance" When("-faddrsig", |u| {
         let is_gentoo = || u.triple.is_linux() && *Distro::detect(u.cx).get(u.cx) == Distro::Gentoo;
-        let default = !u.toolchain.triple.is_spirv() && !u.uncited(is_gentoo) && u.uses_integrated_assembler();
+        let default = !u.toolchain.triple.is_spirv()
+            && !u.uncited(is_gentoo)
+            && u.uses_integrated_assembler();
         u.enabled("-faddrsig", "-fno-addrsig", default)
     }) "A table of symbols whose address matters lets the linker fold the others safely.";
     "cfi-directives" Write(cfi_directives)

@@ -103,7 +103,7 @@ impl ComplexRange {
         (self.range, self.setter) = (range, setter.to_owned());
     }
 
-    /// Before the range had a warning of its own, a change was reported as one option overriding another.
+    /// Without a warning of its own, a new range is reported as one option overriding another.
     fn warn_as_overriding(&self, u: &Unit, key: &str, new: &str) {
         let old = self.range.value;
         if !u.has(Change::ComplexArithmeticOption) {
@@ -158,9 +158,12 @@ impl ComplexRange {
 const SWITCHES: &[Rule] = rules! {
     With(Change::ComplexRanges, rules! {
         "complex-limited" Given(LIMITED, LIMITED) "Complex arithmetic uses the textbook formulas.";
-        "complex-fortran" Given(FORTRAN, FORTRAN) "Complex division scales its operands but ignores NaNs.";
-        "complex-unlimited" Given(UNLIMITED, UNLIMITED) "Complex arithmetic does not use the textbook formulas.";
-        "complex-not-fortran" Given(NOT_FORTRAN, NOT_FORTRAN) "Complex arithmetic follows C's rules for NaNs.";
+        "complex-fortran" Given(FORTRAN, FORTRAN)
+            "Complex division scales its operands but ignores NaNs.";
+        "complex-unlimited" Given(UNLIMITED, UNLIMITED)
+            "Complex arithmetic does not use the textbook formulas.";
+        "complex-not-fortran" Given(NOT_FORTRAN, NOT_FORTRAN)
+            "Complex arithmetic follows C's rules for NaNs.";
     });
 };
 

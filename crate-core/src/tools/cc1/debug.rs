@@ -172,16 +172,20 @@ pub(super) const RULES: &[Rule] = rules! {
     "strict-dwarf" When("-gstrict-dwarf", |u| {
         u.enabled("-gstrict-dwarf", "-gno-strict-dwarf", tunes_for(u, "dbx"))
     }) "Nothing newer than the chosen DWARF version is used.";
-    "no-columns" When("-gno-column-info", |u| !u.enabled("-gcolumn-info", "-gno-column-info", wants_columns(u)))
-        "Locations have a line but no column; some debuggers do better without.";
-    "call-sites" Off("-gcall-site-info", "-gno-call-site-info") "Calls are not described, which saves space.";
+    "no-columns" When("-gno-column-info", |u| {
+        !u.enabled("-gcolumn-info", "-gno-column-info", wants_columns(u))
+    }) "Locations have a line but no column; some debuggers do better without.";
+    "call-sites" Off("-gcall-site-info", "-gno-call-site-info")
+        "Calls are not described, which saves space.";
     "debug-modules" When("-dwarf-ext-refs -fmodule-format=obj", |u| *u.debug().modules.get(u.cx))
         "Types from a module are described once, in the module's own file.";
-    "split-inlining" When("-fsplit-dwarf-inlining", |u| u.is_elf() && *u.debug().splits_inlining.get(u.cx))
-        "The object keeps enough about inlining to symbolise a backtrace without the .dwo file.";
-    "embed-source" When("-gembed-source", embeds_source) "The source text travels in the debug info.";
+    "split-inlining" When("-fsplit-dwarf-inlining", |u| {
+        u.is_elf() && *u.debug().splits_inlining.get(u.cx)
+    }) "The object keeps enough about inlining to symbolise a backtrace without the .dwo file.";
+    "embed-source" When("-gembed-source", embeds_source)
+        "The source text travels in the debug info.";
     "key-instructions" When("-gkey-instructions", marks_key_instructions)
-        "A debugger stops only where a line takes effect, so optimised code steps less erratically.";
+        "A debugger stops only where a line takes effect, so optimised code steps smoothly.";
     "constructor-names" Off("-gstructor-decl-linkage-names", "-gno-structor-decl-linkage-names")
         "Declarations of constructors and destructors carry no mangled name.";
     If(emits_codeview, rules! {
@@ -200,18 +204,22 @@ pub(super) const RULES: &[Rule] = rules! {
             args.push(format!("-dwarf-version={version}"));
         }
     }) "The revision of DWARF to write. PTX supports only 2.";
-    "debugger" Write(|u, args| args.push(["-debugger-tuning=", u.debug().debugger.get(u.cx)].concat()))
-        "Debug info, if there is any, suits this debugger.";
-    "debug-macros" When("-debug-info-macro", |u| honours_switch(u, "-fdebug-macro", "-fno-debug-macro"))
-        "Macro definitions are described too.";
-    "name-index" Write(name_index) "An index of names lets a debugger start without reading all the DWARF.";
+    "debugger" Write(|u, args| {
+        args.push(["-debugger-tuning=", u.debug().debugger.get(u.cx)].concat())
+    }) "Debug info, if there is any, suits this debugger.";
+    "debug-macros" When("-debug-info-macro", |u| {
+        honours_switch(u, "-fdebug-macro", "-fno-debug-macro")
+    }) "Macro definitions are described too.";
+    "name-index" Write(name_index)
+        "An index of names lets a debugger start without reading all the DWARF.";
     "simple-template-names" When("-gsimple-template-names=simple", |u| {
         let opt = u.last(["-gsimple-template-names", "-gno-simple-template-names"]);
         let checks_off = u.uncited(|| !u.has(Change::SimpleTemplateNamesOffIsSilent));
         let is_on = opt.is_some_and(|opt| opt.is("-gsimple-template-names"));
         opt.is_some_and(|opt| (is_on || checks_off) && supports(u, opt)) && is_on
     }) "Template arguments are left out of names; the debugger rebuilds them.";
-    "template-aliases" When("-gtemplate-alias", describes_aliases) "Alias templates get entries of their own.";
+    "template-aliases" When("-gtemplate-alias", describes_aliases)
+        "Alias templates get entries of their own.";
     "range-base" On("-fdebug-ranges-base-address", "-fno-debug-ranges-base-address")
         "Address ranges are relative to a base, which needs fewer relocations.";
     "address-ranges" When("-mllvm -generate-arange-section", |u| {
@@ -246,7 +254,10 @@ pub(super) const RULES: &[Rule] = rules! {
         "How the debug sections are compressed.";
     "just-my-code" When("-fjmc", steps_through_own_code)
         "Each function calls a hook, so a debugger can step over library code.";
-    With(Change::DebugPathsStayTogether, rules! { Table(PATHS); Table(OBJECT_NAME); });
+    With(Change::DebugPathsStayTogether, rules! {
+        Table(PATHS);
+        Table(OBJECT_NAME);
+    });
     If(splits, rules! {
         "split-dwarf" Write(|u, args| {
             let name = shared::split_name(u.cx, u.step);

@@ -24,8 +24,9 @@ pub(super) const RULES: &[Rule] = rules! {
             false => args.add(&["-MT", &quoted(opt.value())]),
         }) "The target of the make rule.";
         "default-dependency-target" Write(default_target) "The make rule is for the object file.";
-        "system-dependencies" When("-sys-header-deps", |u| request(u).is_some_and(|opt| opt.is(["-M", "-MD"])))
-            "System headers are listed too; -MM and -MMD leave them out.";
+        "system-dependencies" When("-sys-header-deps", |u| {
+            request(u).is_some_and(|opt| opt.is(["-M", "-MD"]))
+        }) "System headers are listed too; -MM and -MMD leave them out.";
         "module-dependencies" Write(module_files) "Compiled modules are listed too.";
     });
     "missing-headers" Write(|u, args| {

@@ -14,22 +14,30 @@ pub(super) const OPENCL: &[Rule] = rules! {
     "opencl-finite-parts" When("-menable-no-infs -menable-no-nans", |u| {
         u.given("-cl-finite-math-only") && u.has(Change::FiniteMathFollowsItsParts)
     }) "OpenCL's finite maths rules out both infinities and NaNs.";
-    "opencl-unoptimised" Last("-cl-opt-disable") "OpenCL code, which is optimised by default, is not.";
+    "opencl-unoptimised" Last("-cl-opt-disable")
+        "OpenCL code, which is optimised by default, is not.";
     "opencl-aliasing" Last("-cl-strict-aliasing") "OpenCL 1.0's switch for strict aliasing.";
-    "opencl-float-constants" Last("-cl-single-precision-constant") "Floating-point literals are floats, not doubles.";
-    "opencl-finite" Last("-cl-finite-math-only") "OpenCL's switch for ruling out infinities and NaNs.";
-    "opencl-argument-info" Last("-cl-kernel-arg-info") "Kernels describe their arguments to the runtime.";
-    "opencl-unsafe" Last("-cl-unsafe-math-optimizations") "OpenCL's switch for treating arithmetic as exact.";
+    "opencl-float-constants" Last("-cl-single-precision-constant")
+        "Floating-point literals are floats, not doubles.";
+    "opencl-finite" Last("-cl-finite-math-only")
+        "OpenCL's switch for ruling out infinities and NaNs.";
+    "opencl-argument-info" Last("-cl-kernel-arg-info")
+        "Kernels describe their arguments to the runtime.";
+    "opencl-unsafe" Last("-cl-unsafe-math-optimizations")
+        "OpenCL's switch for treating arithmetic as exact.";
     "opencl-fast" Last("-cl-fast-relaxed-math") "OpenCL's switch for fast maths.";
-    "opencl-mad" Last("-cl-mad-enable") "A multiply and an add may become one less accurate instruction.";
+    "opencl-mad" Last("-cl-mad-enable")
+        "A multiply and an add may become one less accurate instruction.";
     "opencl-zeros" Last("-cl-no-signed-zeros") "OpenCL's switch for ignoring the sign of zero.";
-    "opencl-rounding" Last("-cl-fp32-correctly-rounded-divide-sqrt") "Float division and square root round correctly.";
+    "opencl-rounding" Last("-cl-fp32-correctly-rounded-divide-sqrt")
+        "Float division and square root round correctly.";
     Without(Change::UniformBlocksForEveryLanguage, rules! {
-        "opencl-uniform" Last("-foffload-uniform-block") "The grid is always a whole number of work-groups.";
+        "opencl-uniform" Last("-foffload-uniform-block")
+            "The grid is always a whole number of work-groups.";
     });
     "opencl-headers" When("-finclude-default-header -fdeclare-opencl-builtins", |u| {
-        let language = u.input.file_type;
-        (language.is_opencl() || u.given("-cl-std=") && language.is_source()) && !u.given("-cl-no-stdinc")
+        (is_opencl(u) || u.given("-cl-std=") && u.input.file_type.is_source())
+            && !u.given("-cl-no-stdinc")
     }) "OpenCL's types and functions need no #include.";
     If(|u| u.given("-fopenacc"), rules! {
         "openacc" Always("-fopenacc") "OpenACC directives are parsed.";
@@ -43,34 +51,52 @@ pub(super) const OPENCL: &[Rule] = rules! {
     });
 };
 
+fn is_opencl(u: &Unit) -> bool {
+    let language = u.input.file_type;
+    language.is_opencl() && (language.is_source() || u.has(Change::PreprocessedOpenClKeepsDefaults))
+}
+
 pub(super) fn imitates_msvc(u: &Unit) -> bool {
     u.enabled("-fms-compatibility", "-fno-ms-compatibility", false)
 }
 
 pub(super) const MICROSOFT: &[Rule] = rules! {
-    "ms-extensions" On("-fms-extensions", "-fno-ms-extensions") "Microsoft's extensions are accepted.";
+    "ms-extensions" On("-fms-extensions", "-fno-ms-extensions")
+        "Microsoft's extensions are accepted.";
     If(imitates_msvc, rules! {
-        "ms-compatibility" Always("-fms-compatibility") "Code that only MSVC accepts is accepted too.";
+        "ms-compatibility" Always("-fms-compatibility")
+            "Code that only MSVC accepts is accepted too.";
         "ms-stdc" When("-fms-define-stdc", |u| !u.is_cxx() && u.given("-fms-define-stdc"))
             "__STDC__ is defined although MSVC leaves it out.";
     });
     With(Change::MsvcImpliesWrapping, rules! {
         Table(optimizer::WRAPPING);
-        "ms-anonymous-structs" Write(anonymous_structs) "Whether a named struct may be an unnamed member, as in MSVC.";
+        "ms-anonymous-structs" Write(anonymous_structs)
+            "Whether a named struct may be an unnamed member, as in MSVC.";
     });
-    "gcc-version" Write(gcc_version) "__GNUC__ claims this version of GCC, so that headers use GCC's extensions.";
-    "msvc-version" Write(|u, args| version_word("-fms-compatibility-version=", &msvc_version(u), args))
-        "_MSC_VER claims this version of MSVC.";
-    "borland-extensions" On("-fborland-extensions", "-fno-borland-extensions") "Borland's extensions are accepted.";
+    "gcc-version" Write(gcc_version)
+        "__GNUC__ claims this version of GCC, so that headers use GCC's extensions.";
+    "msvc-version" Write(|u, args| {
+        version_word("-fms-compatibility-version=", &msvc_version(u), args)
+    }) "_MSC_VER claims this version of MSVC.";
+    "borland-extensions" On("-fborland-extensions", "-fno-borland-extensions")
+        "Borland's extensions are accepted.";
     "declspec" Either("-fdeclspec", "-fno-declspec") "Whether __declspec is a keyword.";
     "unguarded-statics" When("-fno-threadsafe-statics", |u| {
-        !u.enabled("-fthreadsafe-statics", "-fno-threadsafe-statics", !u.input.file_type.is_opencl())
+        !u.enabled(
+            "-fthreadsafe-statics",
+            "-fno-threadsafe-statics",
+            !is_opencl(u),
+        )
     }) "Local statics are initialised without a lock.";
-    "ms-tls-guards" Off("-fms-tls-guards", "-fno-ms-tls-guards") "Thread-local variables are not initialised on demand.";
+    "ms-tls-guards" Off("-fms-tls-guards", "-fno-ms-tls-guards")
+        "Thread-local variables are not initialised on demand.";
     Without(Change::DelayedParsingDeprecated, DELAYED_PARSING);
     "assumptions" Off("-fassumptions", "-fno-assumptions") "The optimiser ignores [[assume]].";
-    "gnu-keywords" Either("-fgnu-keywords", "-fno-gnu-keywords") "Whether GNU's keywords exist, whatever the standard.";
-    "gnu-inline" On("-fgnu89-inline", "-fno-gnu89-inline") "inline means what it did in GCC before C99.";
+    "gnu-keywords" Either("-fgnu-keywords", "-fno-gnu-keywords")
+        "Whether GNU's keywords exist, whatever the standard.";
+    "gnu-inline" On("-fgnu89-inline", "-fno-gnu89-inline")
+        "inline means what it did in GCC before C99.";
 };
 
 pub(super) const DELAYED_PARSING: &[Rule] = rules! {
@@ -142,7 +168,8 @@ fn unpack(number: u32) -> Vec<u32> {
 
 pub(super) const WINDOWS_UNWINDING: &[Rule] = rules! {
     "windows-unwinding" Write(windows_unwinding) "The version of Windows unwind data to write.";
-    "windows-guard" Last("-fwin-cfg-mechanism=") "How Windows' control flow guard checks an indirect call.";
+    "windows-guard" Last("-fwin-cfg-mechanism=")
+        "How Windows' control flow guard checks an indirect call.";
 };
 
 fn windows_unwinding(u: &Unit, args: &mut Args) {

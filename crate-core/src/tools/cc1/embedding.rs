@@ -1,4 +1,4 @@
-//! `-fembed-bitcode`: the backend runs on a short line, since the object must be rebuildable from it.
+//! `-fembed-bitcode`: the backend gets few options, so that the bitcode alone gives the object.
 
 use super::{Rule, Unit, action, codegen, float, optimizer};
 use crate::Change;
@@ -21,7 +21,8 @@ pub(super) const MARKER: &[Rule] = rules! {
 };
 
 pub(super) const RULES: &[Rule] = rules! {
-    "embed-bitcode" Last("-fembed-bitcode=") "The object carries the bitcode that it was made from.";
+    "embed-bitcode" Last("-fembed-bitcode=")
+        "The object carries the bitcode that it was made from.";
     "embedded-is-optimised" When("-disable-llvm-passes", embeds)
         "The job that made the bitcode has already optimised it.";
     Part(|line, u| gpu::target_options(line, u.step));

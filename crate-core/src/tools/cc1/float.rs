@@ -470,7 +470,8 @@ impl<'a> Settings<'a> {
 }
 
 const CONVERSIONS: &[Rule] = rules! {
-    "float-unit" Value("-mfpmath=", "-mfpmath") "Which of the processor's units does floating point.";
+    "float-unit" Value("-mfpmath=", "-mfpmath")
+        "Which of the processor's units does floating point.";
     "cast-overflow" Off("-fstrict-float-cast-overflow", "-fno-strict-float-cast-overflow")
         "A float that is too large for an integer saturates instead of being undefined.";
 };

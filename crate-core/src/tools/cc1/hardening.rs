@@ -13,32 +13,52 @@ pub(super) const STACK: &[Rule] = rules! {
     "load-hardening" On("-mspeculative-load-hardening", "-mno-speculative-load-hardening")
         "Loads on a mispredicted path yield nothing, which defeats Spectre.";
     If(|u| !u.triple.is_nvptx(), rules! {
-        "stack-protector" Write(|u, args| args.words.extend(protection(u).into_iter().flat_map(|level| {
-            ["-stack-protector".to_owned(), level.to_owned()]
-        }))) "A canary guards functions with buffers (1), with any array or taken address (2), or all (3).";
+        "stack-protector" Write(|u, args| {
+            args.words.extend(
+                protection(u)
+                    .into_iter()
+                    .flat_map(|level| ["-stack-protector".to_owned(), level.to_owned()]),
+            )
+        })
+            "A canary guards functions with buffers (1), with any array too (2), or all (3).";
         Part(buffer_size);
         Part(guard);
     });
-    If(|u| u.triple.is_x86() || u.triple.is_aarch64() && u.has(Change::AArch64StackClashProtection), rules! {
-        "stack-clash" On("-fstack-clash-protection", "-fno-stack-clash-protection")
-            "A large frame touches each page as it grows, so it cannot jump the guard page.";
-    });
-    "initialise-locals" Write(initialise_locals) "Local variables never start with what the stack held before.";
-    "initialise-first" Write(|u, args| initialisation_limit(u, "-ftrivial-auto-var-init-stop-after=", "", args))
-        "Only this many variables are initialised, to find the one that matters.";
-    "initialise-small" Write(|u, args| initialisation_limit(u, "-ftrivial-auto-var-init-max-size=", " (in bytes)", args))
-        "Larger variables stay uninitialised, to save time.";
-    "swift-frames" Last("-fswift-async-fp=") "Whether frames of Swift's async functions are marked.";
-    "realign-stack" On("-mstackrealign", "-mno-stackrealign") "Every function aligns the stack itself, whoever called it.";
-    "stack-alignment" Write(stack_alignment) "The stack is assumed to be aligned to this many bytes.";
+    If(
+        |u| {
+            u.triple.is_x86() || u.triple.is_aarch64() && u.has(Change::AArch64StackClashProtection)
+        },
+        rules! {
+            "stack-clash" On("-fstack-clash-protection", "-fno-stack-clash-protection")
+                "A large frame touches each page as it grows, so it cannot jump the guard page.";
+        }
+    );
+    "initialise-locals" Write(initialise_locals)
+        "Local variables never start with what the stack held before.";
+    "initialise-first" Write(|u, args| {
+        initialisation_limit(u, "-ftrivial-auto-var-init-stop-after=", "", args)
+    }) "Only this many variables are initialised, to find the one that matters.";
+    "initialise-small" Write(|u, args| {
+        initialisation_limit(u, "-ftrivial-auto-var-init-max-size=", " (in bytes)", args)
+    }) "Larger variables stay uninitialised, to save time.";
+    "swift-frames" Last("-fswift-async-fp=")
+        "Whether frames of Swift's async functions are marked.";
+    "realign-stack" On("-mstackrealign", "-mno-stackrealign")
+        "Every function aligns the stack itself, whoever called it.";
+    "stack-alignment" Write(stack_alignment)
+        "The stack is assumed to be aligned to this many bytes.";
     "probe-size" Write(|u, args| {
-        let size = u.value("-mstack-probe-size=").map(|size| if size.is_empty() { "0" } else { size });
+        let size =
+            u.value("-mstack-probe-size=").map(|size| if size.is_empty() { "0" } else { size });
         args.words.extend(size.map(|size| ["-mstack-probe-size=", size].concat()));
     }) "A growing stack is touched at this interval.";
-    "no-probes" Off("-mstack-arg-probe", "-mno-stack-arg-probe") "Large frames do not touch the stack as they grow.";
+    "no-probes" Off("-mstack-arg-probe", "-mno-stack-arg-probe")
+        "Large frames do not touch the stack as they grow.";
     "arm-it-blocks" Write(|u, args| match u.last(["-mrestrict-it", "-mno-restrict-it"]) {
         Some(opt) if opt.is("-mrestrict-it") => args.add(&["-mllvm", "-arm-restrict-it"]),
-        Some(_) if u.has(Change::CompilerTakesDriverSpellings) => args.add(&["-mllvm", "-arm-default-it"]),
+        Some(_) if u.has(Change::CompilerTakesDriverSpellings) => {
+            args.add(&["-mllvm", "-arm-default-it"])
+        }
         Some(_) => args.add(&["-mllvm", "-arm-no-restrict-it"]),
         None => {}
     }) "Whether 32-bit Arm code avoids complex conditional blocks. Other targets ignore it.";
@@ -177,11 +197,16 @@ fn stack_alignment(u: &Unit, args: &mut Args) {
 
 pub(super) const BRANCHES: &[Rule] = rules! {
     If(|u| u.given("-fcf-protection="), rules! {
-        "branch-protection" Last("-fcf-protection=") "The processor checks where indirect branches and returns land.";
-        "branch-labels" Last("-mcf-branch-label-scheme=") "How the landing places of indirect branches are labelled.";
+        "branch-protection" Last("-fcf-protection=")
+            "The processor checks where indirect branches and returns land.";
+        "branch-labels" Last("-mcf-branch-label-scheme=")
+            "How the landing places of indirect branches are labelled.";
     });
-    "sealed-branches" When("-mibt-seal", |u| u.options.contains("-mibt-seal") && u.uses_lto() && u.given("-mibt-seal"))
-        "The link removes landing marks from functions whose address is never taken.";
-    "return-thunk" Last("-mfunction-return=") "Whether functions return through a thunk that defeats speculation.";
-    "branch-prefix" Last("-mindirect-branch-cs-prefix") "Calls to branch thunks get a prefix, leaving room to patch them.";
+    "sealed-branches" When("-mibt-seal", |u| {
+        u.options.contains("-mibt-seal") && u.uses_lto() && u.given("-mibt-seal")
+    }) "The link removes landing marks from functions whose address is never taken.";
+    "return-thunk" Last("-mfunction-return=")
+        "Whether functions return through a thunk that defeats speculation.";
+    "branch-prefix" Last("-mindirect-branch-cs-prefix")
+        "Calls to branch thunks get a prefix, leaving room to patch them.";
 };

@@ -16,14 +16,16 @@ pub(super) const ALIGNMENT: &[Rule] = rules! {
             u.not_allowed_with(&opt.text(), "-static");
         }
     });
-    "function-alignment" Write(function_alignment) "Functions start on a multiple of 2 to this power.";
+    "function-alignment" Write(function_alignment)
+        "Functions start on a multiple of 2 to this power.";
     "preferred-function-alignment" Write(|u, args| {
         if let Some(opt) = u.last("-fpreferred-function-alignment=") {
             args.push(format!("{}{}", opt.spelling(), alignment(u, opt, u32::is_power_of_two)));
         }
     }) "Functions are aligned to this many bytes where that is cheap.";
     "loop-alignment" Write(|u, args| {
-        let bytes = u.last("-falign-loops=").map_or(0, |opt| alignment(u, opt, |n| n.count_ones() < 2));
+        let bytes =
+            u.last("-falign-loops=").map_or(0, |opt| alignment(u, opt, |n| n.count_ones() < 2));
         if bytes > 0 {
             args.push(format!("-falign-loops={bytes}"));
         }
@@ -78,7 +80,8 @@ pub(super) const SECTIONS: &[Rule] = rules! {
         "convergent-functions" On("-fconvergent-functions", "-fno-convergent-functions")
             "Any function may hold an operation that a group of threads must reach together.";
     });
-    "split-functions" Write(split_functions) "The cold parts of functions move to their own section.";
+    "split-functions" Write(split_functions)
+        "The cold parts of functions move to their own section.";
     "partition-data" Write(|u, args| {
         let on = ["-fpartition-static-data-sections"];
         let opt = u.last_unless(&on, "-fno-partition-static-data-sections");
@@ -132,18 +135,30 @@ pub(super) const VISIBILITY: &[Rule] = rules! {
         "Marked structs are shuffled by the seed in this file.";
     "visibility" Write(visibility)
         "Who may see a symbol by default. OpenMP device symbols are never replaced at load time.";
-    If(|u| {
-        u.enabled("-fvisibility-from-dllstorageclass", "-fno-visibility-from-dllstorageclass", false)
-    }, rules! {
-        "dll-visibility" Always("-fvisibility-from-dllstorageclass")
-            "dllexport and dllimport decide a symbol's visibility.";
-        "dll-exported" Last("-fvisibility-dllexport=") "The visibility of dllexport definitions.";
-        "dll-unmarked" Last("-fvisibility-nodllstorageclass=") "The visibility of unmarked definitions.";
-        "dll-imported" Last("-fvisibility-externs-dllimport=") "The visibility of dllimport declarations.";
-        "dll-unmarked-externs" Last("-fvisibility-externs-nodllstorageclass=")
-            "The visibility of unmarked declarations.";
+    If(
+        |u| {
+            u.enabled(
+                "-fvisibility-from-dllstorageclass",
+                "-fno-visibility-from-dllstorageclass",
+                false,
+            )
+        },
+        rules! {
+            "dll-visibility" Always("-fvisibility-from-dllstorageclass")
+                "dllexport and dllimport decide a symbol's visibility.";
+            "dll-exported" Last("-fvisibility-dllexport=")
+                "The visibility of dllexport definitions.";
+            "dll-unmarked" Last("-fvisibility-nodllstorageclass=")
+                "The visibility of unmarked definitions.";
+            "dll-imported" Last("-fvisibility-externs-dllimport=")
+                "The visibility of dllimport declarations.";
+            "dll-unmarked-externs" Last("-fvisibility-externs-nodllstorageclass=")
+                "The visibility of unmarked declarations.";
+        }
+    );
+    With(Change::XcoffVisibilityRefusedByCompile, rules! {
+        Refuse(&["-mignore-xcoff-visibility"]);
     });
-    With(Change::XcoffVisibilityRefusedByCompile, rules! { Refuse(&["-mignore-xcoff-visibility"]); });
     "inline-visibility" On("-fvisibility-inlines-hidden", "-fno-visibility-inlines-hidden")
         "Inline member functions stay out of the dynamic symbol table.";
     "inline-static-visibility" Either(

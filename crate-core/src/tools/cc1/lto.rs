@@ -74,7 +74,8 @@ pub(super) const WHOLE_PROGRAM: &[Rule] = rules! {
     "split-lto-unit" When("-fsplit-lto-unit", splits_unit)
         "Type information goes in a module of its own, which even a thin link merges.";
     With(Change::FatLtoObjects, rules! {
-        "fat-lto" Write(fat_objects) "The object holds both machine code and bitcode, so a link may use either.";
+        "fat-lto" Write(fat_objects)
+            "The object holds both machine code and bitcode, so a link may use either.";
     });
 };
 

@@ -11,8 +11,10 @@ pub(super) const WARNINGS: &[Rule] = rules! {
     Claim(&["-flto=", "-fno-lto"]);
     "remarks" All(&["R_Group"]) "Chooses which optimisation remarks are printed.";
     "warnings" All(&["W_Group"]) "Warning options go to every compile, host and device alike.";
-    "module-warnings" All(&["-Wsystem-headers-in-module="]) "This system module's headers get warnings too.";
-    "pedantic" OnAs("-pedantic", "-no-pedantic", "-pedantic") "Every extension to the standard gets a warning.";
+    "module-warnings" All(&["-Wsystem-headers-in-module="])
+        "This system module's headers get warnings too.";
+    "pedantic" OnAs("-pedantic", "-no-pedantic", "-pedantic")
+        "Every extension to the standard gets a warning.";
     "pedantic-errors" Last("-pedantic-errors") "Every extension to the standard is an error.";
     "no-warnings" Last("-w") "All warnings are silenced.";
 };
@@ -47,8 +49,10 @@ const CONSTEXPR_BACKTRACE: &[Rule] = rules! {
 };
 
 pub(super) const LIMITS: &[Rule] = rules! {
-    "error-limit" Write(|u, args| args.add(&["-ferror-limit", u.value("-ferror-limit=").unwrap_or("19")]))
-        "The compile gives up after this many errors, since later ones mostly follow from the first.";
+    "error-limit" Write(|u, args| {
+        args.add(&["-ferror-limit", u.value("-ferror-limit=").unwrap_or("19")])
+    })
+        "The compile gives up after this many errors; later ones mostly follow from the first.";
     With(Change::ValuesJoinTheirOptions, CONSTEXPR_BACKTRACE);
     "macro-backtrace" Write(|u, args| limit(u, "-fmacro-backtrace-limit=", args))
         "The most macro expansions that one diagnostic lists.";
@@ -57,7 +61,8 @@ pub(super) const LIMITS: &[Rule] = rules! {
     Without(Change::ValuesJoinTheirOptions, CONSTEXPR_BACKTRACE);
     "spelling-limit" Write(|u, args| limit(u, "-fspell-checking-limit=", args))
         "The most unknown names for which a correction is sought.";
-    "snippet-lines" Last("-fcaret-diagnostics-max-lines=") "The most source lines that one diagnostic shows.";
+    "snippet-lines" Last("-fcaret-diagnostics-max-lines=")
+        "The most source lines that one diagnostic shows.";
     "message-width" Write(|u, args| {
         let Some(opt) = u.last("-fmessage-length=") else { return };
         match any_radix(opt.value()).and_then(|width| u32::try_from(width).ok()) {
@@ -69,35 +74,49 @@ pub(super) const LIMITS: &[Rule] = rules! {
 };
 
 pub(super) const STYLE: &[Rule] = rules! {
-    "carets" Off("-fcaret-diagnostics", "-fno-caret-diagnostics") "Diagnostics do not show the source line.";
-    "fix-its" Off("-fdiagnostics-fixit-info", "-fno-diagnostics-fixit-info") "Diagnostics suggest no fixes.";
-    "warning-names" Off("-fdiagnostics-show-option", "-fno-diagnostics-show-option") "Warnings do not name their -W option.";
+    "carets" Off("-fcaret-diagnostics", "-fno-caret-diagnostics")
+        "Diagnostics do not show the source line.";
+    "fix-its" Off("-fdiagnostics-fixit-info", "-fno-diagnostics-fixit-info")
+        "Diagnostics suggest no fixes.";
+    "warning-names" Off("-fdiagnostics-show-option", "-fno-diagnostics-show-option")
+        "Warnings do not name their -W option.";
     "categories" Value("-fdiagnostics-show-category=", "-fdiagnostics-show-category")
         "Diagnostics give their category, for an IDE to group them by.";
-    "hotness" On("-fdiagnostics-show-hotness", "-fno-diagnostics-show-hotness") "Remarks say how often their code ran.";
-    "hotness-threshold" Last("-fdiagnostics-hotness-threshold=") "Remarks about colder code are dropped.";
+    "hotness" On("-fdiagnostics-show-hotness", "-fno-diagnostics-show-hotness")
+        "Remarks say how often their code ran.";
+    "hotness-threshold" Last("-fdiagnostics-hotness-threshold=")
+        "Remarks about colder code are dropped.";
     "misexpect-tolerance" Last("-fdiagnostics-misexpect-tolerance=")
         "By how many percent a __builtin_expect may be wrong without a warning.";
-    "inlining-chain" Either("-fdiagnostics-show-inlining-chain", "-fno-diagnostics-show-inlining-chain")
+    "inlining-chain"
+        Either("-fdiagnostics-show-inlining-chain", "-fno-diagnostics-show-inlining-chain")
         "Whether the backend's diagnostics list the calls that were inlined.";
     "diagnostics-format" Write(|u, args| {
         let Some(format) = u.value("-fdiagnostics-format=") else { return };
         args.add(&["-fdiagnostics-format", format]);
         if is_among(format, "sarif SARIF") && u.has(Change::SarifDiagnostics) {
-            u.warn("sarif-format-unstable", "diagnostic formatting in SARIF mode is currently unstable");
+            u.warn(
+                "sarif-format-unstable",
+                "diagnostic formatting in SARIF mode is currently unstable",
+            );
         }
     }) "Diagnostics are laid out for this kind of reader.";
-    "note-includes" Either("-fdiagnostics-show-note-include-stack", "-fno-diagnostics-show-note-include-stack")
+    "note-includes"
+        Either("-fdiagnostics-show-note-include-stack", "-fno-diagnostics-show-note-include-stack")
         "Whether notes say how their file was included.";
     "colour" Write(colour) "The driver decides on colour, and the compiler follows it.";
-    "ansi-colours" Last("-fansi-escape-codes") "Colours use escape codes, even on a Windows console.";
-    "locations" Off("-fshow-source-location", "-fno-show-source-location") "Diagnostics name no file or line.";
+    "ansi-colours" Last("-fansi-escape-codes")
+        "Colours use escape codes, even on a Windows console.";
+    "locations" Off("-fshow-source-location", "-fno-show-source-location")
+        "Diagnostics name no file or line.";
     "line-numbers" Off("-fdiagnostics-show-line-numbers", "-fno-diagnostics-show-line-numbers")
         "Quoted source has no line numbers in its margin.";
     "absolute-paths" Last("-fdiagnostics-absolute-paths") "Diagnostics give absolute paths.";
     "columns" Off("-fshow-column", "-fno-show-column") "Diagnostics name no column.";
-    "spelling" Off("-fspell-checking", "-fno-spell-checking") "No corrections are sought for unknown names.";
-    "suppressions" Last("--warning-suppression-mappings=") "This file silences warnings in chosen paths.";
+    "spelling" Off("-fspell-checking", "-fno-spell-checking")
+        "No corrections are sought for unknown names.";
+    "suppressions" Last("--warning-suppression-mappings=")
+        "This file silences warnings in chosen paths.";
 };
 
 fn colour(u: &Unit, args: &mut Args) {

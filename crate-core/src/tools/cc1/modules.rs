@@ -26,7 +26,8 @@ fn builds_on_demand(u: &Unit) -> bool {
 }
 
 pub(super) const RULES: &[Rule] = rules! {
-    "header-modules" When("-fmodules", has_header_modules) "Headers with a module map are imported instead of pasted in.";
+    "header-modules" When("-fmodules", has_header_modules)
+        "Headers with a module map are imported instead of pasted in.";
     "modules-ts" Last("-fmodules-ts") "C++ modules are accepted before C++20.";
     "no-cxx-modules" When("-fno-cxx-modules", |u| {
         u.has(Change::ReducedModulesByDefault) && !allows_cxx_modules(u) && has_modules(u)
@@ -34,21 +35,26 @@ pub(super) const RULES: &[Rule] = rules! {
     "find-module-maps" When("-fimplicit-module-maps", |u| {
         u.enabled("-fimplicit-module-maps", "-fno-implicit-module-maps", has_header_modules(u))
     }) "Module maps are looked for beside the headers.";
-    "declared-use" On("-fmodules-decluse", "-fno-modules-decluse") "A module may use only the modules that it declares.";
+    "declared-use" On("-fmodules-decluse", "-fno-modules-decluse")
+        "A module may use only the modules that it declares.";
     "strict-declared-use" On("-fmodules-strict-decluse", "-fno-strict-modules-decluse")
         "Every header that a module uses must belong to a module that it declares.";
-    "module-map-search" Off("-fmodulemap-allow-subdirectory-search", "-fno-modulemap-allow-subdirectory-search")
+    "module-map-search"
+        Off("-fmodulemap-allow-subdirectory-search", "-fno-modulemap-allow-subdirectory-search")
         "Module maps are not looked for in subfolders.";
     "explicit-modules" When("-fno-implicit-modules", |u| !builds_on_demand(u) && has_modules(u))
         "The build system compiles modules; the compiler never builds a missing one.";
     If(|u| builds_on_demand(u) && has_modules(u), rules! {
-        "module-cache" Write(|u, args| args.words.extend(cache(u).map(|folder| format!("-fmodules-cache-path={folder}"))))
-            "Modules that are built on demand are kept here.";
-        "module-lock" Last("-fimplicit-modules-lock-timeout=") "How long to wait for another compile that builds the same module.";
+        "module-cache" Write(|u, args| {
+            args.words.extend(cache(u).map(|folder| format!("-fmodules-cache-path={folder}")))
+        }) "Modules that are built on demand are kept here.";
+        "module-lock" Last("-fimplicit-modules-lock-timeout=")
+            "How long to wait for another compile that builds the same module.";
     });
     If(has_modules, rules! {
         Without(Change::ModuleOptionsNeedModules, PREBUILT);
-        "prebuilt-implicit-modules" On("-fprebuilt-implicit-modules", "-fno-prebuilt-implicit-modules")
+        "prebuilt-implicit-modules"
+            On("-fprebuilt-implicit-modules", "-fno-prebuilt-implicit-modules")
             "The folders of prebuilt modules are also searched as caches.";
         "module-content-check" OnAs(
             "-fmodules-validate-input-files-content",
@@ -65,16 +71,27 @@ pub(super) const RULES: &[Rule] = rules! {
         }
     }) "The module map of clang's own headers.";
     Claim(&["-fmodule-file="]);
-    If(|u| has_modules(u) || u.input.file_type == FileType::ModuleFile && u.has(Change::ModuleOptionsNeedModules), rules! {
-        "module-file" All(&["-fmodule-file="]) "A compiled module that the source may import.";
-        With(Change::ModuleOptionsNeedModules, PREBUILT);
-    });
+    If(
+        |u| {
+            has_modules(u)
+                || u.input.file_type == FileType::ModuleFile
+                    && u.has(Change::ModuleOptionsNeedModules)
+        },
+        rules! {
+            "module-file" All(&["-fmodule-file="]) "A compiled module that the source may import.";
+            With(Change::ModuleOptionsNeedModules, PREBUILT);
+        }
+    );
     If(has_header_modules, rules! {
-        "user-module-folder" Last("-fmodules-user-build-path") "Where the user's own modules are built.";
+        "user-module-folder" Last("-fmodules-user-build-path")
+            "Where the user's own modules are built.";
     });
-    "module-ignored-macro" All(&["-fmodules-ignore-macro="]) "This macro does not cause modules to be rebuilt.";
-    "module-prune-interval" Last("-fmodules-prune-interval=") "The seconds between two sweeps of the module cache.";
-    "module-prune-age" Last("-fmodules-prune-after=") "The seconds after which an unused module is deleted.";
+    "module-ignored-macro" All(&["-fmodules-ignore-macro="])
+        "This macro does not cause modules to be rebuilt.";
+    "module-prune-interval" Last("-fmodules-prune-interval=")
+        "The seconds between two sweeps of the module cache.";
+    "module-prune-age" Last("-fmodules-prune-after=")
+        "The seconds after which an unused module is deleted.";
     If(|u| has_header_modules(u) || !u.has(Change::ModuleOptionsNeedModules), VALIDATION);
     Claim(&[
         "-fbuild-session-timestamp=",
@@ -86,14 +103,17 @@ pub(super) const RULES: &[Rule] = rules! {
     ]);
     With(Change::GlobalFragmentIsTrusted, rules! {
         "trust-global-fragment" Always("-fskip-odr-check-in-gmf")
-            "Headers included by several modules are not compared, since that check gave false errors.";
+            "Headers that several modules include are not compared, to avoid false errors.";
     });
     Table(INTERFACE);
-    "embed-module-sources" Given("-fmodules-embed-all-files", "-fmodules-embed-all-files") "The compiled module holds its sources, so it can move alone.";
+    "embed-module-sources" Given("-fmodules-embed-all-files", "-fmodules-embed-all-files")
+        "The compiled module holds its sources, so it can move alone.";
     With(Change::DelayedParsingDeprecated, rules! {
         Table(dialect::DELAYED_PARSING);
         Check(|u| {
-            if u.enabled("-fdelayed-template-parsing", "-fno-delayed-template-parsing", false) && is_cxx20(u) {
+            if u.enabled("-fdelayed-template-parsing", "-fno-delayed-template-parsing", false)
+                && is_cxx20(u)
+            {
                 let message = "-fdelayed-template-parsing is deprecated after C++20";
                 u.warn("delayed-template-parsing-in-cxx20", message);
             }
@@ -111,12 +131,14 @@ pub(super) const RULES: &[Rule] = rules! {
     "header-debug-info" OnAs("-fpch-debuginfo", "-fno-pch-debuginfo", "-fmodules-debuginfo")
         "The precompiled header's types are described once, in an object of their own.";
     With(Change::PassManagerChoice, rules! {
-        "pass-manager" Either("-flegacy-pass-manager", "-fno-legacy-pass-manager") "Which of LLVM's two pass managers runs.";
+        "pass-manager" Either("-flegacy-pass-manager", "-fno-legacy-pass-manager")
+            "Which of LLVM's two pass managers runs.";
     });
 };
 
 const PREBUILT: &[Rule] = rules! {
-    "prebuilt-modules" All(&["-fprebuilt-module-path="]) "A folder in which compiled modules are found by name.";
+    "prebuilt-modules" All(&["-fprebuilt-module-path="])
+        "A folder in which compiled modules are found by name.";
 };
 
 fn cache(u: &Unit) -> Option<String> {
@@ -154,14 +176,19 @@ const VALIDATION: &[Rule] = rules! {
     "validate-once" Write(|u, args| {
         let Some(opt) = u.last("-fmodules-validate-once-per-build-session") else { return };
         if !u.given(["-fbuild-session-timestamp=", "-fbuild-session-file="]) {
-            let needed = "'-fbuild-session-timestamp=<seconds since Epoch>' or '-fbuild-session-file=<file>'";
+            let needed = "'-fbuild-session-timestamp=<seconds since Epoch>' or \
+                '-fbuild-session-file=<file>'";
             u.error(format!("option '{}' requires {needed}", opt.spelling()));
         }
         args.render(opt);
     }) "A module's headers are checked for changes only once in each build.";
     "validate-system-headers" When("-fmodules-validate-system-headers", |u| {
         let default = builds_on_demand(u) && has_modules(u);
-        u.enabled("-fmodules-validate-system-headers", "-fno-modules-validate-system-headers", default)
+        u.enabled(
+            "-fmodules-validate-system-headers",
+            "-fno-modules-validate-system-headers",
+            default,
+        )
     }) "A cached module is rebuilt when a system header changes, too.";
     "ignore-module-warnings" Last("-fmodules-disable-diagnostic-validation")
         "A module built with other warning options is still accepted.";
@@ -174,14 +201,23 @@ const INTERFACE: &[Rule] = rules! {
             true if u.given("-fno-modules-reduced-bmi") => {}
             true => args.push("-fmodules-reduced-bmi"),
             false => drop(u.last("-fmodules-reduced-bmi").inspect(|opt| args.render(opt))),
-        }) "The compiled interface leaves out what importers cannot use, so they rebuild less often.";
-        "interface-file" Write(interface_file) "The compiled interface is written here, beside the job's own output.";
+        })
+            "The compiled interface omits what importers cannot use, so they rebuild less.";
+        "interface-file" Write(interface_file)
+            "The compiled interface is written here, beside the job's own output.";
     });
     Check(warn_of_overwriting);
-    If(|u| {
-        let language = u.input.file_type;
-        language.is_module() || language == FileType::ModuleFile || !u.has(Change::ModuleOutputOnlyForModules)
-    }, rules! { Claim(&["-fmodule-output", "-fmodule-output="]); });
+    If(
+        |u| {
+            let language = u.input.file_type;
+            language.is_module()
+                || language == FileType::ModuleFile
+                || !u.has(Change::ModuleOutputOnlyForModules)
+        },
+        rules! {
+            Claim(&["-fmodule-output", "-fmodule-output="]);
+        }
+    );
 };
 
 fn interface_path(u: &Unit) -> String {
@@ -216,9 +252,9 @@ fn warn_of_overwriting(u: &Unit) {
         && u.given("--precompile")
         && u.value("-o").is_none_or(|output| output == interface_path(u))
     {
-        let message = "the implicit output of reduced BMI may be overrided by the output file specified by \
-            '--precompile'. please consider use '-fmodule-output=' to specify the output file for \
-            reduced BMI explicitly";
+        let message = "the implicit output of reduced BMI may be overrided by the output file \
+            specified by '--precompile'. please consider use '-fmodule-output=' to specify the \
+            output file for reduced BMI explicitly";
         u.warn("reduced-bmi-output-overrided", message);
     }
 }

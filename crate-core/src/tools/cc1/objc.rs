@@ -12,8 +12,8 @@ pub(super) const MIGRATION: &[Rule] = rules! {
         let switches = "migrate-literals migrate-subscripting migrate-property migrate-all \
             migrate-readonly-property migrate-readwrite-property migrate-property-dot-syntax \
             migrate-annotation migrate-instancetype migrate-ns-macros migrate-protocol-conformance \
-            atomic-property returns-innerpointer-property ns-nonatomic-iosonly migrate-designated-init \
-            allowlist-dir-path=";
+            atomic-property returns-innerpointer-property ns-nonatomic-iosonly \
+            migrate-designated-init allowlist-dir-path=";
         if u.options.iter().any(|opt| opt.key().starts_with("-objcmt-")) {
             for name in switches.split(' ') {
                 line.forward_last("cc1/objc-migration", reason, &*["-objcmt-", name].concat());
@@ -22,18 +22,24 @@ pub(super) const MIGRATION: &[Rule] = rules! {
     });
 };
 
+const FOUNDATION_ABIS: &str = "standalone objc swift swift-5.0 swift-4.2 swift-4.1";
+
 pub(super) const LITERALS: &[Rule] = rules! {
-    "core-foundation-abi" Write(|u, args| match u.last("-fcf-runtime-abi=") {
-        Some(opt) if is_among(opt.value(), "standalone objc swift swift-5.0 swift-4.2 swift-4.1") => args.render(opt),
+    "core-foundation-abi" Write(|u, args| {
+        match u.last("-fcf-runtime-abi=") {
+        Some(opt) if is_among(opt.value(), FOUNDATION_ABIS) => args.render(opt),
         Some(opt) => u.error(format!(
-            "invalid CoreFoundation Runtime ABI '{}'; must be one of 'objc', 'standalone', 'swift', \
-             'swift-5.0', 'swift-4.2', 'swift-4.1'",
+            "invalid CoreFoundation Runtime ABI '{}'; must be one of 'objc', 'standalone', \
+             'swift', 'swift-5.0', 'swift-4.2', 'swift-4.1'",
             opt.value()
         )),
         None => {}
+    }
     }) "The layout of CoreFoundation's constant strings.";
-    "string-class" Value("-fconstant-string-class=", "-fconstant-string-class") "The class of Objective-C's string literals.";
-    "array-class" Value("-fconstant-array-class=", "-fconstant-array-class") "The class of Objective-C's constant arrays.";
+    "string-class" Value("-fconstant-string-class=", "-fconstant-string-class")
+        "The class of Objective-C's string literals.";
+    "array-class" Value("-fconstant-array-class=", "-fconstant-array-class")
+        "The class of Objective-C's constant arrays.";
     "dictionary-class" Value("-fconstant-dictionary-class=", "-fconstant-dictionary-class")
         "The class of Objective-C's constant dictionaries.";
     "integer-class" Value("-fconstant-integer-number-class=", "-fconstant-integer-number-class")
@@ -47,12 +53,15 @@ pub(super) const LITERALS: &[Rule] = rules! {
 pub(super) const RULES: &[Rule] = rules! {
     Part(runtime_options);
     If(|u| u.enabled("-fobjc-arc", "-fno-objc-arc", false), rules! {
-        "objc-arc" Always("-fobjc-arc") "Objective-C's objects are reference-counted by the compiler.";
+        "objc-arc" Always("-fobjc-arc")
+            "Objective-C's objects are reference-counted by the compiler.";
         "objc-arc-exceptions" When("-fobjc-arc-exceptions", |u| {
             u.enabled("-fobjc-arc-exceptions", "-fno-objc-arc-exceptions", u.is_cxx())
         }) "Counted references are released when an exception passes.";
     });
-    If(|u| u.given("-fno-objc-arc"), rules! { Claim(&["-fobjc-arc-exceptions", "-fno-objc-arc-exceptions"]); });
+    If(|u| u.given("-fno-objc-arc"), rules! {
+        Claim(&["-fobjc-arc-exceptions", "-fno-objc-arc-exceptions"]);
+    });
     "objc-indirect-methods" Last("-fobjc-disable-direct-methods-for-testing")
         "Direct methods are sent as messages, so tests can replace them.";
     "app-extension" On("-fapplication-extension", "-fno-application-extension")

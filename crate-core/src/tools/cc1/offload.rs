@@ -10,7 +10,9 @@ use crate::tools::gpu;
 use crate::{Change, path};
 
 pub(super) const CUDA_HOST: &[Rule] = rules! {
-    If(|u| u.is_host(Cuda), rules! { Part(|line, u| gpu::host_sdk_options(line, u.step)); });
+    If(|u| u.is_host(Cuda), rules! {
+        Part(|line, u| gpu::host_sdk_options(line, u.step));
+    });
 };
 
 pub(super) const PRINTF: &[Rule] = rules! {
@@ -19,7 +21,8 @@ pub(super) const PRINTF: &[Rule] = rules! {
             args.render(opt);
             args.push("-Werror=format-invalid-specifier");
         }
-    }) "How device printf reaches the host. A bad format would corrupt its buffer, so it is an error.";
+    })
+        "How device printf reaches the host. A bad format could corrupt it, so is an error.";
 };
 
 pub(super) fn uses_new_driver(u: &Unit) -> bool {
@@ -44,17 +47,22 @@ pub(super) const HEADERS: &[Rule] = rules! {
     If(|u| u.is_cuda(), rules! { Part(|line, u| gpu::cuda_includes(line, u.step)); });
     If(|u| u.is_hip(), rules! { Part(|line, u| gpu::hip_includes(line, u.step)); });
     Without(Change::DeviceLibcHeadersComeLate, LIBC_HEADERS);
-    If(|u| {
-        u.is_openmp_device() && (!u.has(Change::DeviceLibc) || wants_offload_headers(u)) && u.triple.is_gpu()
-    }, rules! {
-        "openmp-wrappers" Write(|u, args| {
+    If(
+        |u| {
+            u.is_openmp_device()
+                && (!u.has(Change::DeviceLibc) || wants_offload_headers(u))
+                && u.triple.is_gpu()
+        },
+        rules! {
+            "openmp-wrappers" Write(|u, args| {
             if !u.given("-nobuiltininc") {
                 resource_headers(u, "openmp_wrappers", args);
             }
         }) "These wrap <cmath> and its relatives, so that target regions get the GPU's versions.";
-        "openmp-device-functions" Always("-include __clang_openmp_device_functions.h")
-            "Declares the GPU's built-in functions before the source is read.";
-    });
+            "openmp-device-functions" Always("-include __clang_openmp_device_functions.h")
+                "Declares the GPU's built-in functions before the source is read.";
+        }
+    );
     "llvm-offload-headers" Write(|u, args| {
         if u.given("-foffload-via-llvm") {
             resource_headers(u, "llvm_offload_wrappers", args);
@@ -65,9 +73,11 @@ pub(super) const HEADERS: &[Rule] = rules! {
 };
 
 pub(super) const LIBC_HEADERS: &[Rule] = rules! {
-    If(|u| u.has(Change::DeviceLibc) && wants_offload_headers(u) && !u.given("-nobuiltininc"), rules! {
-        "gpu-libc" Write(gpu_libc) "The headers of LLVM's C library for GPUs.";
-        "libc-wrappers" Write(|u, args| {
+    If(
+        |u| u.has(Change::DeviceLibc) && wants_offload_headers(u) && !u.given("-nobuiltininc"),
+        rules! {
+            "gpu-libc" Write(gpu_libc) "The headers of LLVM's C library for GPUs.";
+            "libc-wrappers" Write(|u, args| {
             let devices = &u.step.toolchains.devices;
             let is_seen = u.triple.is_gpu() || u.has(Change::HostSeesLibcWrappers);
             if is_seen && !devices.is_empty() && devices.iter().all(|device| device.0 == OpenMp) {
@@ -75,7 +85,8 @@ pub(super) const LIBC_HEADERS: &[Rule] = rules! {
                 resource_headers(u, "llvm_libc_wrappers", args);
             }
         }) "These wrap the host's C headers, marking the functions that the device has too.";
-    });
+        }
+    );
 };
 
 fn gpu_libc(u: &Unit, args: &mut Args) {
@@ -99,7 +110,8 @@ pub(super) const ARCH_LIST: &[Rule] = rules! {
         if !u.has(Change::CudaArchList) {
             return;
         }
-        let number = |arch: &str| decimal::<u16>(arch.strip_prefix("sm_")?.trim_end_matches(['a', 'f']));
+        let number =
+            |arch: &str| decimal::<u16>(arch.strip_prefix("sm_")?.trim_end_matches(['a', 'f']));
         let mut numbers = Vec::new();
         for toolchain in u.step.toolchains.of(Cuda) {
             u.cite(&toolchain.causes);
@@ -128,10 +140,15 @@ fn obeys_openmp(u: &Unit) -> bool {
 
 pub(super) const OPENMP: &[Rule] = rules! {
     // Clang cannot generate code for GCC's runtime, so that choice leaves the pragmas ignored.
-    If(|u| {
-        let runtime = |opt| u.choice(opt, "libomp libiomp5 libgomp").is_some_and(|name| name != "libgomp");
-        obeys_openmp(u) && u.last("-fopenmp=").is_none_or(runtime)
-    }, OPENMP_RUNTIME);
+    If(
+        |u| {
+            let runtime = |opt| {
+                u.choice(opt, "libomp libiomp5 libgomp").is_some_and(|name| name != "libgomp")
+            };
+            obeys_openmp(u) && u.last("-fopenmp=").is_none_or(runtime)
+        },
+        OPENMP_RUNTIME
+    );
     If(|u| u.uncited(|| !obeys_openmp(u)), rules! {
         Table(OPENMP_SIMD);
         Table(OPENMP_LANGUAGE);
@@ -142,16 +159,19 @@ pub(super) const OPENMP: &[Rule] = rules! {
         } else if u.step.offloading(u.cx, uses_new_driver(u)) {
             args.push("--offload-new-driver");
         }
-    }) "Kernels are listed in a section that the linker wrapper reads, instead of being registered here.";
+    })
+        "The new driver is in use, so kernels that are linked later are listed in a section.";
 };
 
 const OPENMP_SIMD: &[Rule] = rules! {
-    "openmp-simd" Either("-fopenmp-simd", "-fno-openmp-simd") "Whether simd directives work without a runtime.";
+    "openmp-simd" Either("-fopenmp-simd", "-fno-openmp-simd")
+        "Whether simd directives work without a runtime.";
 };
 
 const OPENMP_LANGUAGE: &[Rule] = rules! {
     "openmp-version" All(&["-fopenmp-version="]) "The revision of OpenMP that the source follows.";
-    "openmp-extensions" Off("-fopenmp-extensions", "-fno-openmp-extensions") "Clang's additions to OpenMP are refused.";
+    "openmp-extensions" Off("-fopenmp-extensions", "-fno-openmp-extensions")
+        "Clang's additions to OpenMP are refused.";
 };
 
 const TEAM_RECORDS: &str = "-fopenmp-cuda-teams-reduction-recs-num=";
@@ -161,17 +181,23 @@ const OPENMP_RUNTIME: &[Rule] = rules! {
     "openmp-tls" Off("-fopenmp-use-tls", "-fnoopenmp-use-tls")
         "Thread-private variables are kept by the runtime instead of in thread-local storage.";
     Table(OPENMP_SIMD);
-    "openmp-ir-builder" All(&["-fopenmp-enable-irbuilder"]) "Directives are lowered by the builder that Flang shares.";
+    "openmp-ir-builder" All(&["-fopenmp-enable-irbuilder"])
+        "Directives are lowered by the builder that Flang shares.";
     Table(OPENMP_LANGUAGE);
-    "openmp-multiprocessors" All(&["-fopenmp-cuda-number-of-sm="]) "The number of multiprocessors to plan for.";
-    "openmp-blocks" All(&["-fopenmp-cuda-blocks-per-sm="]) "The number of blocks on each multiprocessor.";
+    "openmp-multiprocessors" All(&["-fopenmp-cuda-number-of-sm="])
+        "The number of multiprocessors to plan for.";
+    "openmp-blocks" All(&["-fopenmp-cuda-blocks-per-sm="])
+        "The number of blocks on each multiprocessor.";
     Without(Change::OpenMpTargetFast, rules! {
-        "openmp-team-records" All(&[TEAM_RECORDS]) "The size of the buffer for reductions across teams.";
+        "openmp-team-records" All(&[TEAM_RECORDS])
+            "The size of the buffer for reductions across teams.";
     });
     With(Change::OpenMpTargetFast, rules! {
         Check(|u| {
-            let why = "the value is ignored; the teams reduction buffer is sized automatically at kernel launch";
-            let warn = |text| u.warn("deprecated", format!("argument '{text}' is deprecated, {why}"));
+            let why = "the value is ignored; the teams reduction buffer is sized \
+                automatically at kernel launch";
+            let warn =
+                |text| u.warn("deprecated", format!("argument '{text}' is deprecated, {why}"));
             u.last(TEAM_RECORDS).inspect(|opt| warn(opt.text()));
         });
     });
@@ -184,26 +210,37 @@ const OPENMP_RUNTIME: &[Rule] = rules! {
             u.enabled("-fopenmp-target-new-runtime", "-fno-openmp-target-new-runtime", true)
         }) "Device code calls the rewritten device runtime.";
     });
-    "openmp-debug-level" All(&["-fopenmp-target-debug="]) "Which of the device runtime's checks are kept.";
-    "openmp-debug" On("-fopenmp-target-debug", "-fno-openmp-target-debug") "The device runtime keeps its checks.";
+    "openmp-debug-level" All(&["-fopenmp-target-debug="])
+        "Which of the device runtime's checks are kept.";
+    "openmp-debug" On("-fopenmp-target-debug", "-fno-openmp-target-debug")
+        "The device runtime keeps its checks.";
     With(Change::OpenMpRuntimeChoice, rules! {
-        "openmp-full-runtime" On("-fopenmp-cuda-force-full-runtime", "-fno-openmp-cuda-force-full-runtime")
+        "openmp-full-runtime"
+            On("-fopenmp-cuda-force-full-runtime", "-fno-openmp-cuda-force-full-runtime")
             "Even simple kernels set up the whole device runtime.";
     });
     "openmp-many-teams"
         On("-fopenmp-assume-teams-oversubscription", "-fno-openmp-assume-teams-oversubscription")
         "There are assumed to be enough teams that none loops.";
-    "openmp-many-threads"
-        On("-fopenmp-assume-threads-oversubscription", "-fno-openmp-assume-threads-oversubscription")
-        "There are assumed to be enough threads that none loops.";
+    "openmp-many-threads" On(
+        "-fopenmp-assume-threads-oversubscription",
+        "-fno-openmp-assume-threads-oversubscription"
+    ) "There are assumed to be enough threads that none loops.";
     "openmp-no-thread-state" Write(|u, args| {
         assume(u, "-fopenmp-assume-no-thread-state", "-fno-openmp-assume-no-thread-state", args);
     }) "No thread changes its OpenMP settings, so the runtime keeps none for each.";
     "openmp-no-nesting" Write(|u, args| {
-        assume(u, "-fopenmp-assume-no-nested-parallelism", "-fno-openmp-assume-no-nested-parallelism", args);
+        assume(
+            u,
+            "-fopenmp-assume-no-nested-parallelism",
+            "-fno-openmp-assume-no-nested-parallelism",
+            args,
+        );
     }) "No parallel region starts another, so kernels need fewer registers.";
-    "openmp-mandatory" Last("-fopenmp-offload-mandatory") "Target regions get no fallback on the host.";
-    "openmp-shared-memory" Last("-fopenmp-force-usm") "The program acts as if it required unified shared memory.";
+    "openmp-mandatory" Last("-fopenmp-offload-mandatory")
+        "Target regions get no fallback on the host.";
+    "openmp-shared-memory" Last("-fopenmp-force-usm")
+        "The program acts as if it required unified shared memory.";
 };
 
 fn assume(u: &Unit, on: &str, off: &str, args: &mut Args) {
@@ -216,12 +253,15 @@ fn assume(u: &Unit, on: &str, off: &str, args: &mut Args) {
 
 pub(super) const LANGUAGE: &[Rule] = rules! {
     If(|u| u.is_hip(), rules! {
-        "hip-launch" When("-fhip-new-launch-api", |u| u.enabled("-fhip-new-launch-api", "-fno-hip-new-launch-api", true))
-            "A kernel is launched with one call to hipLaunchKernel, not one call for each argument.";
+        "hip-launch" When("-fhip-new-launch-api", |u| {
+            u.enabled("-fhip-new-launch-api", "-fno-hip-new-launch-api", true)
+        }) "A kernel is launched with one call to hipLaunchKernel, not one call for each argument.";
         "device-constructors" On("-fgpu-allow-device-init", "-fno-gpu-allow-device-init")
             "Device variables may have constructors, which a kernel runs at load time.";
-        "hip-algorithms" Last("--hipstdpar") "The C++ library's parallel algorithms run on the GPU.";
-        "hip-allocation" Last("--hipstdpar-interpose-alloc") "Every allocation is memory that the GPU can reach.";
+        "hip-algorithms" Last("--hipstdpar")
+            "The C++ library's parallel algorithms run on the GPU.";
+        "hip-allocation" Last("--hipstdpar-interpose-alloc")
+            "Every allocation is memory that the GPU can reach.";
         "hip-argument-names" On("-fhip-kernel-arg-name", "-fno-hip-kernel-arg-name")
             "Kernels keep the names of their arguments.";
     });
@@ -242,7 +282,8 @@ pub(super) const LANGUAGE: &[Rule] = rules! {
 };
 
 const RELOCATABLE: &[Rule] = rules! {
-    "relocatable" On("-fgpu-rdc", "-fno-gpu-rdc") "Device code may call into other files, and is linked later.";
+    "relocatable" On("-fgpu-rdc", "-fno-gpu-rdc")
+        "Device code may call into other files, and is linked later.";
 };
 
 pub(super) const LINKAGE: &[Rule] = rules! {
@@ -252,19 +293,26 @@ pub(super) const LINKAGE: &[Rule] = rules! {
             "Pointers to shared, constant and local memory have 32 bits.";
     });
     If(|u| u.is_cuda_or_hip(), rules! {
-        "cuid" Write(cuid) "Both sides use this ID to name the file's static device variables alike.";
+        "cuid" Write(cuid)
+            "Both sides use this ID to name the file's static device variables alike.";
     });
     With(Change::ApproximateMathOnBothSides, rules! {
         Claim(&["-fgpu-approx-transcendentals", "-fno-gpu-approx-transcendentals"]);
         "approximate-transcendentals" When("-fgpu-approx-transcendentals", |u| {
             let is_fast = || u.enabled("-ffast-math", "-fno-fast-math", false);
             u.is_cuda_or_hip()
-                && u.enabled("-fgpu-approx-transcendentals", "-fno-gpu-approx-transcendentals", is_fast())
+                && u.enabled(
+                    "-fgpu-approx-transcendentals",
+                    "-fno-gpu-approx-transcendentals",
+                    is_fast(),
+                )
         }) "sin, exp and their relatives use the GPU's fast, less accurate instructions.";
     });
     If(|u| u.is_hip(), rules! {
-        "hip-variadics" Always("-fcuda-allow-variadic-functions") "HIP's headers declare variadic device functions.";
-        "default-stream" Last("-fgpu-default-stream=") "Whether all threads share the default stream.";
+        "hip-variadics" Always("-fcuda-allow-variadic-functions")
+            "HIP's headers declare variadic device functions.";
+        "default-stream" Last("-fgpu-default-stream=")
+            "Whether all threads share the default stream.";
     });
     "overflow-patterns" All(&["-fsanitize-undefined-ignore-overflow-pattern="])
         "The overflow check leaves these idioms alone.";
@@ -272,9 +320,10 @@ pub(super) const LINKAGE: &[Rule] = rules! {
         "uniform-blocks" Either("-foffload-uniform-block", "-fno-offload-uniform-block")
             "Whether the grid is always a whole number of blocks.";
     });
-    "host-device-templates"
-        Either("-foffload-implicit-host-device-templates", "-fno-offload-implicit-host-device-templates")
-        "Whether function templates count as __host__ __device__ unless marked.";
+    "host-device-templates" Either(
+        "-foffload-implicit-host-device-templates",
+        "-fno-offload-implicit-host-device-templates"
+    ) "Whether function templates count as __host__ __device__ unless marked.";
     If(|u| u.is_cuda_or_hip_device(), rules! {
         "inline-threshold" Write(|u, args| {
             if let Some(size) = u.value("-fgpu-inline-threshold=").filter(|size| !size.is_empty()) {
@@ -283,23 +332,30 @@ pub(super) const LINKAGE: &[Rule] = rules! {
         }) "How large a device function may be and still be inlined.";
     });
     If(|u| u.is_hip_device() && u.has(Change::CompilerKnowsOfNoDeviceLibraries), rules! {
-        "hip-rounding"
-            Off("-fhip-fp32-correctly-rounded-divide-sqrt", "-fno-hip-fp32-correctly-rounded-divide-sqrt")
-            "Float division and square root may be off by a few units in the last place.";
+        "hip-rounding" Off(
+            "-fhip-fp32-correctly-rounded-divide-sqrt",
+            "-fno-hip-fp32-correctly-rounded-divide-sqrt"
+        ) "Float division and square root may be off by a few units in the last place.";
     });
     If(|u| u.is_openmp_device(), OPENMP_DEVICE);
-    If(|u| u.triple.is_amdgcn() || u.triple.is_spirv() && u.has(Change::SpirvTakesAmdgpuOptions), rules! {
-        Part(code_object_version);
-        Without(Change::AtomicsAreTunedOnEveryTarget, rules! {
-            "unsafe-atomics" On("-fatomic-ignore-denormal-mode", "-fno-atomic-ignore-denormal-mode")
-                "Floating-point atomics use the hardware's instructions, which fail on some memory.";
-        });
-        With(Change::AmdgpuIeeeForwarded, rules! {
-            "amdgpu-ieee" Off("-mamdgpu-ieee", "-mno-amdgpu-ieee") "The GPU does not quiet signalling NaNs.";
-        });
-    });
+    If(
+        |u| u.triple.is_amdgcn() || u.triple.is_spirv() && u.has(Change::SpirvTakesAmdgpuOptions),
+        rules! {
+            Part(code_object_version);
+            Without(Change::AtomicsAreTunedOnEveryTarget, rules! {
+                "unsafe-atomics"
+                    On("-fatomic-ignore-denormal-mode", "-fno-atomic-ignore-denormal-mode")
+                    "Float atomics use the hardware's instructions, which fail on some memory.";
+            });
+            With(Change::AmdgpuIeeeForwarded, rules! {
+                "amdgpu-ieee" Off("-mamdgpu-ieee", "-mno-amdgpu-ieee")
+                    "The GPU does not quiet signalling NaNs.";
+            });
+        }
+    );
     If(|u| u.is_host(OpenMp), rules! {
-        "openmp-targets" Write(openmp_targets) "Target regions get launch code and table entries for these devices.";
+        "openmp-targets" Write(openmp_targets)
+            "Target regions get launch code and table entries for these devices.";
     });
 };
 
@@ -308,10 +364,14 @@ const OPENMP_DEVICE: &[Rule] = rules! {
         let renamed = u.has(Change::OpenMpDeviceOptionRenamed);
         args.push(if renamed { "-fopenmp-is-target-device" } else { "-fopenmp-is-device" });
     }) "Only target regions and what they use are compiled.";
-    "llvm-offload-device" Given("-foffload-via-llvm", "-fcuda-is-device") "The source's CUDA kernels are device code here.";
+    "llvm-offload-device" Given("-foffload-via-llvm", "-fcuda-is-device")
+        "The source's CUDA kernels are device code here.";
     "openmp-host-ir" Write(|u, args| {
-        u.other_inputs().next().inspect(|ir| args.add(&["-fopenmp-host-ir-file-path", ir.name(u.cx)]));
-    }) "The host's bitcode says which regions and variables the device must provide, in which order.";
+        u.other_inputs()
+            .next()
+            .inspect(|ir| args.add(&["-fopenmp-host-ir-file-path", ir.name(u.cx)]));
+    })
+        "The host's bitcode lists the regions and variables that the device must provide.";
 };
 
 /// The device code that a host compile takes into its object.

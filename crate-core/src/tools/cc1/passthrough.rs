@@ -1,4 +1,4 @@
-//! Plugins, tools that read the compile's by-products, and words that the command hands over as they are.
+//! Plugins, by-products for other tools, and words that the command hands over as they are.
 
 use super::{Rule, Unit, embedding};
 use crate::Change;
@@ -10,13 +10,16 @@ use crate::session::Args;
 use crate::tools::host;
 
 pub(super) const RULES: &[Rule] = rules! {
-    "summaries" Last("--ssaf-extract-summaries=") "The summaries to extract for whole-program analysis.";
+    "summaries" Last("--ssaf-extract-summaries=")
+        "The summaries to extract for whole-program analysis.";
     "summary-file" Last("--ssaf-tu-summary-file=") "Where this file's summaries are written.";
     "summary-unit" Last("--ssaf-compilation-unit-id=") "The name of this file in the summaries.";
-    "summary-locals" Last("--ssaf-include-local-entities") "The summaries cover local entities too.";
+    "summary-locals" Last("--ssaf-include-local-entities")
+        "The summaries cover local entities too.";
     "diagnostics-file" Value("-serialize-diagnostics", "-serialize-diagnostic-file")
         "Diagnostics are also written to this file, for an IDE.";
-    "system-comments" Last("-fretain-comments-from-system-headers") "Documentation comments in system headers are kept.";
+    "system-comments" Last("-fretain-comments-from-system-headers")
+        "Documentation comments in system headers are kept.";
     "variable-lifetimes" Write(|u, args| match u.last("-fextend-variable-liveness=") {
         Some(opt) => args.render(opt),
         None if u.value("O_Group") == Some("g") && u.has(Change::OgKeepsVariablesAlive) => {
@@ -24,16 +27,20 @@ pub(super) const RULES: &[Rule] = rules! {
         }
         None => {}
     }) "Variables stay alive to the end of their scope, so a debugger can show them.";
-    "comment-commands" All(&["-fcomment-block-commands="]) "More commands that documentation comments may use.";
+    "comment-commands" All(&["-fcomment-block-commands="])
+        "More commands that documentation comments may use.";
     "all-comments" All(&["-fparse-all-comments"]) "Ordinary comments count as documentation too.";
-    "plugin" Each(&["-fplugin="], |_, opt, args| args.add(&["-load", opt.value()])) "A plugin for the frontend.";
-    "plugin-argument" Each(&["-fplugin-arg-"], plugin_argument) "An argument for one frontend plugin.";
+    "plugin" Each(&["-fplugin="], |_, opt, args| args.add(&["-load", opt.value()]))
+        "A plugin for the frontend.";
+    "plugin-argument" Each(&["-fplugin-arg-"], plugin_argument)
+        "An argument for one frontend plugin.";
     "pass-plugin" All(&["-fpass-plugin="]) "A plugin that adds passes to the optimiser.";
     "overlay" Each(&["-vfsoverlay"], |_, opt, args| args.add(&["--vfsoverlay", opt.value()]))
         "This file lays virtual paths over the real ones.";
     "buffer-suggestions" On("-fsafe-buffer-usage-suggestions", "-fno-safe-buffer-usage-suggestions")
         "Warnings about raw buffers come with fixes.";
-    "late-attributes" On("-fexperimental-late-parse-attributes", "-fno-experimental-late-parse-attributes")
+    "late-attributes"
+        On("-fexperimental-late-parse-attributes", "-fno-experimental-late-parse-attributes")
         "An attribute may name a member that is declared after it.";
     "source-identifier" Write(|u, args| {
         const OPTION: &str = "-funique-source-file-identifier=";
@@ -43,12 +50,18 @@ pub(super) const RULES: &[Rule] = rules! {
     }) "No other file of the program has this name, so it can make local symbols unique.";
     Table(POINTER_FIELDS);
     "statistics" Write(|u, args| {
-        u.var("CC_PRINT_INTERNAL_STAT").inspect(|_| u.not_modelled("statistics asked for by CC_PRINT_INTERNAL_STAT"));
-        args.words.extend(host::stats_file(u.cx, u.step.output, u.input).map(|file| format!("-stats-file={file}")));
+        u.var("CC_PRINT_INTERNAL_STAT")
+            .inspect(|_| u.not_modelled("statistics asked for by CC_PRINT_INTERNAL_STAT"));
+        args.words.extend(
+            host::stats_file(u.cx, u.step.output, u.input)
+                .map(|file| format!("-stats-file={file}")),
+        );
     }) "LLVM's counters of its own work are written here.";
     "xclang" Each(&["-Xclang"], |u, opt, args| {
         // The preprocessed file already holds that header.
-        let is_repeat = opt.value() == "-finclude-default-header" && u.saves_temps() && !u.does(ActionKind::Preprocess);
+        let is_repeat = opt.value() == "-finclude-default-header"
+            && u.saves_temps()
+            && !u.does(ActionKind::Preprocess);
         if !is_repeat {
             args.push(opt.value());
         }
@@ -57,10 +70,15 @@ pub(super) const RULES: &[Rule] = rules! {
         "-disable-llvm-optzns" => args.push(opt.value()),
         _ => args.render(opt),
     }) "-mllvm hands its word to LLVM's passes as it is.";
-    With(Change::SanitizersComeLate, rules! { Part(|line, u| u.sanitizers().write(line, u.step)); });
-    "allocation-tokens" Last("-falloc-token-max=") "The number of classes that allocations are sorted into.";
+    With(Change::SanitizersComeLate, rules! {
+        Part(|line, u| u.sanitizers().write(line, u.step));
+    });
+    "allocation-tokens" Last("-falloc-token-max=")
+        "The number of classes that allocations are sorted into.";
     "unoptimised-bitcode" When("-disable-llvm-passes", |u| {
-        u.does(ActionKind::Compile) && (u.is_host(OffloadKind::OpenMp) || u.saves_temps()) && !embedding::embeds(u)
+        u.does(ActionKind::Compile)
+            && (u.is_host(OffloadKind::OpenMp) || u.saves_temps())
+            && !embedding::embeds(u)
     }) "This job only makes bitcode; the one that reads it runs the optimiser.";
     "no-predefined-macros" All(&["-undef"]) "No macros about the system are predefined.";
     "command-in-debug-info" Write(|u, args| {
@@ -88,10 +106,12 @@ const POINTER_FIELDS: &[Rule] = rules! {
             || u.enabled(PROTECTED_ABI[0], PROTECTED_ABI[1], false)
     }) "A struct may ask for its pointers to be protected.";
     If(|u| !u.action.is_device(OffloadKind::Cuda), rules! {
-        "pointer-fields" On(PROTECTED_ABI[0], PROTECTED_ABI[1]) "Pointers in most classes are stored in encoded form.";
-        "pointer-field-tags"
-            On("-fexperimental-pointer-field-protection-tagged", "-fno-experimental-pointer-field-protection-tagged")
-            "The encoding of a pointer depends on its object's tag.";
+        "pointer-fields" On(PROTECTED_ABI[0], PROTECTED_ABI[1])
+            "Pointers in most classes are stored in encoded form.";
+        "pointer-field-tags" On(
+            "-fexperimental-pointer-field-protection-tagged",
+            "-fno-experimental-pointer-field-protection-tagged"
+        ) "The encoding of a pointer depends on its object's tag.";
     });
 };
 

@@ -15,7 +15,8 @@ pub(super) const RULES: &[Rule] = rules! {
     "no-standard-headers" Given("-nostdinc", "-nostdsysteminc -nobuiltininc")
         "Neither the system's headers nor clang's own are searched.";
     If(|u| !u.given("-nostdinc"), rules! {
-        "no-system-headers" Given("-nostdlibinc", "-nostdsysteminc") "The system's headers are not searched.";
+        "no-system-headers" Given("-nostdlibinc", "-nostdsysteminc")
+            "The system's headers are not searched.";
         "no-cxx-headers" Last("-nostdinc++") "The C++ library's headers are not searched.";
         "no-builtin-headers" Last("-nobuiltininc") "Clang's own headers are not searched.";
     });
@@ -31,14 +32,16 @@ pub(super) const RULES: &[Rule] = rules! {
 const SOURCE: &[Rule] = rules! {
     Check(check_stops_after_preprocessing);
     "keep-comments" Last("-C") "Preprocessed output keeps comments.";
-    "keep-macro-comments" Last("-CC") "Preprocessed output keeps comments, even those inside macros.";
+    "keep-macro-comments" Last("-CC")
+        "Preprocessed output keeps comments, even those inside macros.";
     Table(dependencies::RULES);
     Table(offload::HEADERS);
     Part(includes);
     Table(offload::ARCH_LIST);
     "macro-or-folder" All(&["-D", "-U", "I_Group", "-F", "-index-header-map", "--embed-dir="])
         "Macros and search folders go to host and device compiles alike, in the order typed.";
-    "preprocessor-arguments" Values(&["-Wp,", "-Xpreprocessor"]) "Words for the preprocessor pass through as they are.";
+    "preprocessor-arguments" Values(&["-Wp,", "-Xpreprocessor"])
+        "Words for the preprocessor pass through as they are.";
     Check(|u| {
         u.last("-I-").inspect(|_| u.error("'-I-' not supported, please use -iquote instead"));
     });
@@ -198,7 +201,11 @@ pub(super) const WHITESPACE: &[Rule] = rules! {
         for_c_only(u, u.last_unless(&["-fminimize-whitespace"], "-fno-minimize-whitespace"), args);
     }) "Preprocessed output does not depend on the source's formatting, which helps caches.";
     "keep-system-includes" Write(|u, args| {
-        for_c_only(u, u.last_unless(&["-fkeep-system-includes"], "-fno-keep-system-includes"), args);
+        for_c_only(
+            u,
+            u.last_unless(&["-fkeep-system-includes"], "-fno-keep-system-includes"),
+            args,
+        );
     }) "Preprocessed output keeps the #include lines of system headers instead of their text.";
 };
 
@@ -213,9 +220,12 @@ fn for_c_only(u: &Unit, opt: Option<&Opt>, args: &mut Args) {
 pub(super) const OUTPUT: &[Rule] = rules! {
     "rewrite-imports" On("-frewrite-imports", "-fno-rewrite-imports")
         "Preprocessed output holds the text of imported modules.";
-    "directives-only" On("-fdirectives-only", "-fno-directives-only") "Directives are obeyed, but macros stay unexpanded.";
-    "rewrite-includes" On("-frewrite-includes", "-fno-rewrite-includes") "Headers are pasted in and nothing else changes.";
-    "zos-extensions" Either("-fzos-extensions", "-fno-zos-extensions") "Whether IBM's z/OS extensions are accepted.";
+    "directives-only" On("-fdirectives-only", "-fno-directives-only")
+        "Directives are obeyed, but macros stay unexpanded.";
+    "rewrite-includes" On("-frewrite-includes", "-fno-rewrite-includes")
+        "Headers are pasted in and nothing else changes.";
+    "zos-extensions" Either("-fzos-extensions", "-fno-zos-extensions")
+        "Whether IBM's z/OS extensions are accepted.";
     "traditional" Write(|u, args| match u.last(["-traditional", "-traditional-cpp"]) {
         Some(_) if u.does(ActionKind::Preprocess) => args.push("-traditional-cpp"),
         Some(opt) => u.not_supported(&opt.text()),

@@ -36,16 +36,20 @@ pub(super) const INSTRUMENTATION: &[Rule] = rules! {
     ]) "Every function calls a hook that the program supplies.";
     With(Change::NonConvergentFunctionsForwarded, rules! {
         "convergence" Either("-fconvergent-functions", "-fno-convergent-functions")
-            "Whether any function may hold an operation that a group of threads must reach together.";
+            "Whether any function may hold an operation that threads must reach together.";
     });
-    If(|u| !u.triple.is_nvptx() && (!u.triple.is_amdgcn() || u.has(Change::AmdgpuProfiling)), rules! {
-        Table(COUNTERS);
-        Table(COVERAGE);
-    });
+    If(
+        |u| !u.triple.is_nvptx() && (!u.triple.is_amdgcn() || u.has(Change::AmdgpuProfiling)),
+        rules! {
+            Table(COUNTERS);
+            Table(COVERAGE);
+        }
+    );
     "abi-release" Last("-fclang-abi-compat=") "The ABI is that of an older clang, bugs included.";
     "profile-inference" When("-mllvm -sample-profile-use-profi", |u| {
         let (on, off) = ("-fsample-profile-use-profi", "-fno-sample-profile-use-profi");
-        host::last_sample_profile(u.cx).is_some() && u.enabled(on, off, u.has(Change::SamplesAreRepaired))
+        host::last_sample_profile(u.cx).is_some()
+            && u.enabled(on, off, u.has(Change::SamplesAreRepaired))
     }) "Gaps in the sampled counts are filled by inference.";
 };
 
@@ -72,17 +76,25 @@ const COUNTERS: &[Rule] = rules! {
         }
         args.push("-fprofile-instrument=clang");
     }) "The frontend adds counters that map back to the source.";
-    "cold-coverage" Write(cold_coverage) "Only functions that look cold record whether they ever ran.";
+    "cold-coverage" Write(cold_coverage)
+        "Only functions that look cold record whether they ever ran.";
     "temporal-profile" When("-mllvm --pgo-temporal-instrumentation", |u| {
         let is_on = u.given("-ftemporal-profile");
         if is_on && ir_counters(u).is_none() {
-            u.only_allowed_with("-ftemporal-profile", "-fprofile-generate or -fcs-profile-generate");
+            u.only_allowed_with(
+                "-ftemporal-profile",
+                "-fprofile-generate or -fcs-profile-generate",
+            );
         }
         is_on
     }) "The profile also records the order in which functions first ran.";
     "ir-counters" Write(|u, args| {
         let Some(opt) = ir_counters(u) else { return };
-        args.push(if opt.is(IR_COUNTERS) { "-fprofile-instrument=llvm" } else { "-fprofile-instrument=csllvm" });
+        args.push(if opt.is(IR_COUNTERS) {
+            "-fprofile-instrument=llvm"
+        } else {
+            "-fprofile-instrument=csllvm"
+        });
         if opt.key().ends_with('=') {
             args.push(["-fprofile-instrument-path=", &raw_profile(opt)].concat());
         }
@@ -150,8 +162,10 @@ fn maps_coverage(u: &Unit) -> bool {
 
 const COVERAGE: &[Rule] = rules! {
     Without(Change::CoverageFilesImplyCoverage, rules! {
-        "gcov-notes" When("-ftest-coverage", writes_notes) "gcov needs a map of the code's branches.";
-        "gcov-counters" When("-fprofile-arcs", |u| host::needs_gcov(u.cx)) "The program counts its branches for gcov.";
+        "gcov-notes" When("-ftest-coverage", writes_notes)
+            "gcov needs a map of the code's branches.";
+        "gcov-counters" When("-fprofile-arcs", |u| host::needs_gcov(u.cx))
+            "The program counts its branches for gcov.";
     });
     "coverage-mapping" When("-fcoverage-mapping", |u| {
         if maps_coverage(u) && source_counters(u).is_none() {
@@ -170,14 +184,22 @@ const COVERAGE: &[Rule] = rules! {
         let folder = u.value(["-ffile-compilation-dir=", "-fcoverage-compilation-dir="]);
         args.push(["-fcoverage-compilation-dir=", directory_or_cwd(u.cx, folder)].concat());
     }) "Relative paths in coverage data, if there is any, start from this folder.";
-    "coverage-exclude" Write(|u, args| filter(u, "-fprofile-exclude-files=", args)) "Files that match get no counters.";
-    "coverage-filter" Write(|u, args| filter(u, "-fprofile-filter-files=", args)) "Only files that match get counters.";
+    "coverage-exclude" Write(|u, args| filter(u, "-fprofile-exclude-files=", args))
+        "Files that match get no counters.";
+    "coverage-filter" Write(|u, args| filter(u, "-fprofile-filter-files=", args))
+        "Only files that match get counters.";
     "atomic-counters" When("-fprofile-update=atomic", |u| match u.last("-fprofile-update=") {
-        Some(opt) => u.choice(opt, "atomic prefer-atomic single").is_some_and(|how| how != "single"),
-        None => u.sanitizers().has(u.cx, "thread") && u.has(Change::ThreadSanitizerNeedsAtomicCounters),
+        Some(opt) => {
+            u.choice(opt, "atomic prefer-atomic single").is_some_and(|how| how != "single")
+        }
+        None => {
+            u.sanitizers().has(u.cx, "thread") && u.has(Change::ThreadSanitizerNeedsAtomicCounters)
+        }
     }) "Counters are updated atomically, so threads do not race on them.";
-    "continuous-profile" Write(continuous) "Counters live in the profile's file, so they survive a crash.";
-    "profile-groups" Write(groups) "Only one share of the functions gets counters, to cut the overhead.";
+    "continuous-profile" Write(continuous)
+        "Counters live in the profile's file, so they survive a crash.";
+    "profile-groups" Write(groups)
+        "Only one share of the functions gets counters, to cut the overhead.";
     Part(gcov_files);
 };
 
@@ -269,18 +291,25 @@ fn gcov_files(line: &mut Line, u: &Unit) {
 }
 
 pub(super) const HOOKS: &[Rule] = rules! {
-    Without(Change::SanitizersComeLate, rules! { Part(|line, u| u.sanitizers().write(line, u.step)); });
+    Without(Change::SanitizersComeLate, rules! {
+        Part(|line, u| u.sanitizers().write(line, u.step));
+    });
     Part(|line, u| host::xray(line, u.step));
-    "profile-list" Each(&["-fprofile-list="], existing_file) "This file says which code gets counters.";
-    "patchable-entry" Write(patchable_entry) "Each function starts with no-ops that a tracer can overwrite.";
-    "hotpatch" Last("-fms-hotpatch") "Each function's first instruction can be replaced while it runs.";
-    "hotpatch-file" Last("-fms-secure-hotpatch-functions-file=") "This file lists the functions to be hot-patched.";
+    "profile-list" Each(&["-fprofile-list="], existing_file)
+        "This file says which code gets counters.";
+    "patchable-entry" Write(patchable_entry)
+        "Each function starts with no-ops that a tracer can overwrite.";
+    "hotpatch" Last("-fms-hotpatch")
+        "Each function's first instruction can be replaced while it runs.";
+    "hotpatch-file" Last("-fms-secure-hotpatch-functions-file=")
+        "This file lists the functions to be hot-patched.";
     "hotpatch-list" Each(&["-fms-secure-hotpatch-functions-list="], |_, opt, args| {
         args.words.extend(opt.values.iter().map(|name| [opt.spelling(), name].concat()));
     }) "This function is to be hot-patched.";
     If(|u| !u.triple.is_gpu(), rules! {
         "gprof" Last("-pg") "Every function calls mcount, for gprof.";
-        "fentry" LastFor("-mfentry", Triple::is_x86) "The profiling call comes before the function's prologue.";
+        "fentry" LastFor("-mfentry", Triple::is_x86)
+            "The profiling call comes before the function's prologue.";
         Refuse(&["-mnop-mcount"]);
         Refuse(&["-mrecord-mcount"]);
     });
@@ -329,11 +358,16 @@ pub(super) const SAMPLES: &[Rule] = rules! {
             }
             existing_file(u, opt, args);
         }) "The optimiser follows the samples in this profile.";
-        "profile-remapping" Last("-fprofile-remapping-file=") "This file maps the profile's names to today's.";
+        "profile-remapping" Last("-fprofile-remapping-file=")
+            "This file maps the profile's names to today's.";
         "pseudo-probes" Write(|u, args| {
             if u.enabled("-fpseudo-probe-for-profiling", "-fno-pseudo-probe-for-profiling", false) {
                 args.push("-fpseudo-probe-for-profiling");
-                if u.enabled("-funique-internal-linkage-names", "-fno-unique-internal-linkage-names", true) {
+                if u.enabled(
+                    "-funique-internal-linkage-names",
+                    "-fno-unique-internal-linkage-names",
+                    true,
+                ) {
                     args.push("-funique-internal-linkage-names");
                 }
             }

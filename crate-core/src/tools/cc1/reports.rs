@@ -12,15 +12,18 @@ pub(super) const TRACING: &[Rule] = rules! {
         "The code may rely on what a linker of this version can do.";
     Check(refuse_altivec);
     "verbose" All(&["-v"]) "The compiler prints its version and where it looks for headers.";
-    "header-tree" Given("-H", "-H -sys-header-deps") "Every header is printed as it is read, system ones too.";
-    "skipped-headers" All(&["-fshow-skipped-includes"]) "The list of headers shows those that a guard skipped.";
+    "header-tree" Given("-H", "-H -sys-header-deps")
+        "Every header is printed as it is read, system ones too.";
+    "skipped-headers" All(&["-fshow-skipped-includes"])
+        "The list of headers shows those that a guard skipped.";
     Check(|u| {
         for name in ["CC_PRINT_HEADERS", "CC_PRINT_HEADERS_FORMAT", "CC_LOG_DIAGNOSTICS"] {
             u.var(name).inspect(|_| u.not_modelled(format!("logging asked for by {name}")));
         }
     });
     "no-line-markers" Last("-P") "Preprocessed output has no line markers.";
-    "ivar-layout" Last("-print-ivar-layout") "The layout of Objective-C instance variables is printed.";
+    "ivar-layout" Last("-print-ivar-layout")
+        "The layout of Objective-C instance variables is printed.";
     "crash-folder" Write(|u, args| {
         if let Some(folder) = u.value("-fcrash-diagnostics-dir=") {
             args.add(&["-mllvm", &["-crash-diagnostics-dir=", folder].concat()]);
@@ -62,34 +65,47 @@ pub(super) fn beside_output(u: &Unit, extension: &str) -> String {
 }
 
 pub(super) const TIMING: &[Rule] = rules! {
-    "kernel-extension" When("-fapple-kext", |u| u.given("-fapple-kext") || u.given("-mkernel") && u.is_cxx())
-        "C++ follows the ABI of Apple's kernel extensions.";
-    "altivec-compatibility" Last("-faltivec-src-compat=") "Whose rules give the type of a vector comparison.";
-    "vector-conversions" Last("-flax-vector-conversions=") "Which vector types convert to each other unasked.";
-    "sender-dispatch" Last("-fobjc-sender-dependent-dispatch") "An Objective-C message also names its sender.";
-    "source-ranges" Last("-fdiagnostics-print-source-range-info") "Diagnostics give ranges that a tool can read.";
-    "parseable-fixes" Last("-fdiagnostics-parseable-fixits") "Suggested fixes are printed for a tool to apply.";
+    "kernel-extension" When("-fapple-kext", |u| {
+        u.given("-fapple-kext") || u.given("-mkernel") && u.is_cxx()
+    }) "C++ follows the ABI of Apple's kernel extensions.";
+    "altivec-compatibility" Last("-faltivec-src-compat=")
+        "Whose rules give the type of a vector comparison.";
+    "vector-conversions" Last("-flax-vector-conversions=")
+        "Which vector types convert to each other unasked.";
+    "sender-dispatch" Last("-fobjc-sender-dependent-dispatch")
+        "An Objective-C message also names its sender.";
+    "source-ranges" Last("-fdiagnostics-print-source-range-info")
+        "Diagnostics give ranges that a tool can read.";
+    "parseable-fixes" Last("-fdiagnostics-parseable-fixits")
+        "Suggested fixes are printed for a tool to apply.";
     "time-report" Last("-ftime-report") "The time that each phase took is printed.";
-    "time-report-detail" Last("-ftime-report=") "Times are summed for each pass, or listed for each run of one.";
+    "time-report-detail" Last("-ftime-report=")
+        "Times are summed for each pass, or listed for each run of one.";
     "time-report-json" Last("-ftime-report-json") "The times are printed as JSON.";
     Without(Change::DriverNamesTimeTrace, rules! {
-        "time-trace-switch" Last("-ftime-trace") "A timeline of the compile is written beside the output.";
+        "time-trace-switch" Last("-ftime-trace")
+            "A timeline of the compile is written beside the output.";
         Table(TRACE_DETAIL);
     });
     "trap-overflow" Last("-ftrapv") "Signed overflow stops the program.";
     "align-double" Last("-malign-double") "Doubles in structs lie on 8-byte boundaries.";
-    "no-temporary" Last("-fno-temp-file") "The output is written in place instead of being renamed into it.";
+    "no-temporary" Last("-fno-temp-file")
+        "The output is written in place instead of being renamed into it.";
     If(|u| u.step.time_trace.as_ref().inspect(|file| u.cite(&file.causes)).is_some(), rules! {
         "time-trace" Write(|u, args| {
-            args.words.extend(u.step.time_trace.iter().map(|file| format!("-ftime-trace={}", file.value)));
+            args.words.extend(
+                u.step.time_trace.iter().map(|file| format!("-ftime-trace={}", file.value)),
+            );
         }) "A timeline of the compile is written to this file.";
         Table(TRACE_DETAIL);
     });
 };
 
 const TRACE_DETAIL: &[Rule] = rules! {
-    "time-trace-granularity" Last("-ftime-trace-granularity=") "Shorter events, in microseconds, are left out.";
-    "time-trace-verbose" Last("-ftime-trace-verbose") "Events carry more detail, such as file names.";
+    "time-trace-granularity" Last("-ftime-trace-granularity=")
+        "Shorter events, in microseconds, are left out.";
+    "time-trace-verbose" Last("-ftime-trace-verbose")
+        "Events carry more detail, such as file names.";
 };
 
 pub(super) const REMARKS: &[Rule] = rules! {

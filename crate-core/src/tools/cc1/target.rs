@@ -72,9 +72,11 @@ pub(super) const RELOCATION: &[Rule] = rules! {
             "The offset table of position-independent code is small (1) or of any size (2).";
         "pie" When("-pic-is-pie", |u| u.pic().is_pie)
             "The code is for an executable, so nothing can replace its symbols at load time.";
-        "data-not-text-relative"
-            OffAs("-mpic-data-is-text-relative", "-mno-pic-data-is-text-relative", "-mcmodel=medium")
-            "Data may lie at any distance from the code.";
+        "data-not-text-relative" OffAs(
+            "-mpic-data-is-text-relative",
+            "-mno-pic-data-is-text-relative",
+            "-mcmodel=medium"
+        ) "Data may lie at any distance from the code.";
     });
     "read-only-pic" When("-fropi", |u| u.pic().relocation_model.contains("ropi"))
         "Code and constants are addressed relative to the program counter.";
@@ -140,9 +142,9 @@ pub(super) const PROCESSOR: &[Rule] = rules! {
     "tls-size" Write(tls_size) "The number of bits in an offset to a thread-local variable.";
     "tls-descriptors" When("-enable-tlsdesc", |u| {
         let is_default = u.triple.is_aarch64() && !u.options.contains("-mtls-dialect=");
-        host::uses_tls_descriptors(u.cx, u.triple) || is_default && u.has(Change::AArch64AsksForTlsDescriptors)
-    })
-        "Thread-local variables are reached through descriptors, which is faster.";
+        host::uses_tls_descriptors(u.cx, u.triple)
+            || is_default && u.has(Change::AArch64AsksForTlsDescriptors)
+    }) "Thread-local variables are reached through descriptors, which is faster.";
     "target-cpu" Write(|u, args| {
         let cpu = host::cpu_name(u.cx, u.triple);
         if !cpu.is_empty() {
@@ -152,8 +154,9 @@ pub(super) const PROCESSOR: &[Rule] = rules! {
     Part(|line, u| host::target_features(line, u.triple, false));
     Part(|line, u| host::abi_options(line, u.toolchain));
     With(Change::ScalableVectorErrorIsWarning, rules! {
-        "scalable-vectors" When("-mllvm -treat-scalable-fixed-error-as-warning", |u| u.generates_code())
-            "Asking for the fixed size of a scalable vector does not stop the backend.";
+        "scalable-vectors" When("-mllvm -treat-scalable-fixed-error-as-warning", |u| {
+            u.generates_code()
+        }) "Asking for the fixed size of a scalable vector does not stop the backend.";
     });
 };
 

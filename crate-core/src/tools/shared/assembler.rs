@@ -203,11 +203,13 @@ impl<'a> Switches<'a> {
         });
         let reason = "Unwind data is also assembled in the compact SFrame format.";
         line.rule("assembler/sframe", reason, |args| match get(self.sframe) {
-            Some(_) if !host.is_x86() => cx.unsupported_for_target("-Wa,--gsframe", &cx.driver.target.value),
+            Some(_) if !host.is_x86() => {
+                cx.unsupported_for_target("-Wa,--gsframe", &cx.driver.target.value)
+            }
             Some(word) if self.allows_sframe => args.push(word),
             Some(_) => cx.error(
-                "-Wa,--allow-experimental-sframe must be specified to use -Wa,--gsframe. SFrames are \
-                 experimental and may be removed at any time without warning",
+                "-Wa,--allow-experimental-sframe must be specified to use -Wa,--gsframe. \
+                 SFrames are experimental and may be removed at any time without warning",
             ),
             None => {}
         });
