@@ -42,7 +42,7 @@ pub fn linkers(release: u8) -> Result<PathBuf> {
 #[cfg(feature = "reference")]
 pub fn cuda() -> Result<PathBuf> {
     let parts = ["cuda-nvcc-tools", "cuda-nvvm-impl", "cuda-cudart-dev_linux-64", "libcurand-dev"];
-    install("cuda", &[&["cuda-version=12.8"][..], &parts].concat())
+    install("cuda", &[&["cuda-version=12.8"][..], &parts, &["cuda-crt-dev_linux-64"]].concat())
 }
 
 /// Installs packages under `name` in the cache, unless they are there. Micromamba's own flags may

@@ -33,7 +33,10 @@ impl Workshop {
         let (llvm, cuda) = (conda::linkers(RELEASE)?.join("bin"), folder.join("cuda"));
         lay_out_cuda(&cuda)?;
         let rocm = conda::install("rocm-device-libs", &["rocm-device-libs=6.4.3"])?;
-        let path = env::join_paths([&llvm, &cuda.join("bin"), &"/usr/bin".into(), &"/bin".into()])?;
+        // The linker wrapper starts a plain `clang`, which conda's package lacks.
+        symlink(llvm.join(format!("clang-{RELEASE}")), folder.join("clang"))?;
+        let path = [&llvm, &folder, &cuda.join("bin"), &"/usr/bin".into(), &"/bin".into()];
+        let path = env::join_paths(path)?;
         let workshop = Workshop {
             clang: llvm.join(format!("clang++-{RELEASE}")),
             offplan: shell::root().join("target").join(built).join("offplan"),
