@@ -11,6 +11,14 @@ import { commandBox, jobsOf, pageTest, serve, shows } from "./browser/harness.js
 const project = process.env.PROJECT;
 const TOOLS = "cc1 lld bundler cc1";
 
+const vite = await import(pathToFileURL(createRequire(join(project, "main.js")).resolve("vite")));
+const server = await vite.createServer({ root: project, logLevel: "warn", server: { host: "127.0.0.1" } });
+await server.listen();
+after(() => server.close());
+
+const sites = { build: (await serve(join(project, "dist"))).url, server: server.resolvedUrls.local[0] };
+const playground = await serve(join(project, "node_modules/offplan/dist"));
+
 test("Node plans a command", () => {
   const script = `import { plan } from "offplan";
     const { jobs } = await plan("clang++ -c a.hip", { clang: 19, machine: "workstation" });
@@ -19,12 +27,6 @@ test("Node plans a command", () => {
   assert.equal(execFileSync("node", ["--input-type=module", "-e", script], options).trim(), TOOLS);
 });
 
-const vite = await import(pathToFileURL(createRequire(join(project, "main.js")).resolve("vite")));
-const server = await vite.createServer({ root: project, logLevel: "warn", server: { host: "127.0.0.1" } });
-await server.listen();
-after(() => server.close());
-
-const sites = { build: (await serve(join(project, "dist"))).url, server: server.resolvedUrls.local[0] };
 for (const [name, url] of Object.entries(sites)) {
   pageTest(`the API and the element plan in Vite's ${name}`, { url }, async (page) => {
     await shows(page.locator("#tools"), TOOLS);
@@ -32,5 +34,4 @@ for (const [name, url] of Object.entries(sites)) {
   });
 }
 
-const playground = await serve(join(project, "node_modules/offplan/dist"));
 pageTest("the package holds the playground", { url: playground.url }, (page) => commandBox(page).waitFor());

@@ -24,6 +24,10 @@ pub fn run(words: &[String]) -> Result<u8, String> {
     for word in words {
         match word.as_str() {
             "--update" | "-u" => update = true,
+            "--help" | "-h" => {
+                to_stdout(&format!("{USAGE}\n"));
+                return Ok(0);
+            }
             flag if flag.starts_with("--") => return Err(format!("{flag} is not known; {USAGE}")),
             path if Path::new(path).is_dir() => gather(Path::new(path), &mut files)?,
             path => files.push(path.into()),

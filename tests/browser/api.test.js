@@ -96,13 +96,13 @@ test("a bad argument throws an Error that names the cause", async () => {
 test("real results have the types that the package declares", async () => {
   const plans = await Promise.all(COMMANDS.map((command) => plan(command, { clang: 20 })));
   const source = `import { type Comparison, type Plan, type Report, plan } from "offplan";
-    import { OffloadPlan } from "offplan/element";
+    import "offplan/element";
     export const plans: Plan[] = ${JSON.stringify(plans)};
     export const comparison: Comparison & { text: string } =
       ${JSON.stringify(await compare({ command: CUDA, clang: 19 }, { clang: 20 }))};
     export const report: Report & { text: string; passed: boolean } =
       ${JSON.stringify(await check(`clang: 22\n$ ${CUDA}\njobs:\n`))};
-    export const shown: Plan | undefined = new OffloadPlan().plan;
+    export const shown: Plan | undefined = document.createElement("offload-plan").plan;
     // @ts-expect-error A tool's name is no number.
     export const tool: number = (await plan("clang a.c")).jobs[0].tool;`;
   const folder = join(ROOT, "target/typed");

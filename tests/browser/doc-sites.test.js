@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
-import { cp, mkdtemp, readFile, readdir, rm, writeFile } from "node:fs/promises";
+import { cpSync, existsSync } from "node:fs";
+import { mkdtemp, readFile, readdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -16,14 +16,15 @@ const RECIPES = {
 };
 
 const scratch = await mkdtemp(join(tmpdir(), "offplan-sites-"));
+const sites = await serve(scratch);
 after(() => rm(scratch, { recursive: true }));
 
 for (const [name, recipe] of Object.entries(RECIPES)) {
   const cwd = join(scratch, name);
   const build = () => spawnSync(recipe.build, { cwd, shell: true, encoding: "utf8" });
-  await cp(join(ROOT, "examples", name), cwd, { recursive: true });
-  await cp(join(ROOT, "dist"), join(cwd, recipe.assets, "offplan"), { recursive: true });
-  const { url } = await serve(join(cwd, "out"));
+  cpSync(join(ROOT, "examples", name), cwd, { recursive: true });
+  cpSync(join(ROOT, "dist"), join(cwd, recipe.assets, "offplan"), { recursive: true });
+  const url = `${sites.url}${name}/out/`;
 
   pageTest(`${name} shows a live plan`, { url: null }, async (page) => {
     const built = build();

@@ -1,7 +1,8 @@
 // <offload-plan>, in pages of another origin than offplan's and under the policy that the docs state.
 
 import assert from "node:assert/strict";
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { writeFileSync } from "node:fs";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
@@ -34,11 +35,12 @@ const lax = await serve(folder);
 after(() => rm(folder, { recursive: true }));
 
 let pages = 0;
-async function pageWith(body, { head = SCRIPT, host = strict } = {}) {
+// Node takes the tests for finished if this file awaits anything between two of them.
+function pageWith(body, { head = SCRIPT, host = strict } = {}) {
   const name = `${pages++}.html`;
   const start = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Docs</title>`;
   const rest = `<link rel="icon" href="data:,">${head}<main><h1>Docs</h1>${body}</main>`;
-  await writeFile(join(folder, name), start + rest);
+  writeFileSync(join(folder, name), start + rest);
   return host.url + name;
 }
 
@@ -61,7 +63,7 @@ const HOSTILE = `
       text-transform: uppercase !important; direction: rtl !important; box-sizing: content-box !important;
       white-space: pre !important; text-indent: 50px !important; --ink: red; --surface: red; }
   svg, button, ol, li, code, span, a, div { display: none !important; }`;
-await writeFile(join(folder, "hostile.css"), HOSTILE);
+writeFileSync(join(folder, "hostile.css"), HOSTILE);
 
 const arches = ["sm_70", "sm_75", "sm_80", "sm_86", "sm_90"];
 const twenty = Array.from({ length: 20 }, (_, at) =>
@@ -74,13 +76,13 @@ pageTest("twenty elements share one download, draw when seen, and ignore the pag
     return { color, font, letterSpacing, height: first.offsetHeight };
   };
   const all = page.locator("offload-plan");
-  await page.goto(await pageWith(twenty));
+  await page.goto(pageWith(twenty));
   await all.first().locator(".arg").first().waitFor();
   const plain = await all.first().evaluate(look);
 
   const downloads = [];
   page.on("request", (request) => request.url().endsWith(".wasm") && downloads.push(request));
-  await page.goto(await pageWith(twenty, { head: `${SCRIPT}<link rel="stylesheet" href="hostile.css">` }));
+  await page.goto(pageWith(twenty, { head: `${SCRIPT}<link rel="stylesheet" href="hostile.css">` }));
   await all.first().locator(".arg").first().waitFor();
   assert.deepEqual(await all.first().evaluate(look), plain);
   assert.equal(await all.last().locator(".dag").count(), 0);
@@ -92,7 +94,7 @@ pageTest("twenty elements share one download, draw when seen, and ignore the pag
   assert.equal(downloads.length, 1);
 });
 
-pageTest("attributes choose what is planned and shown", { url: await pageWith(element()) }, async (page) => {
+pageTest("attributes choose what is planned and shown", { url: pageWith(element()) }, async (page) => {
   await jobsOf(page, "ptxas").waitFor();
   const height = async () => (await page.locator("offload-plan").boundingBox()).height;
   const whole = await height();
@@ -113,7 +115,7 @@ pageTest("attributes choose what is planned and shown", { url: await pageWith(el
   await shows(page.locator(".embedded"), "PTX is no longer embedded");
 });
 
-pageTest("a bad attribute is named, and markup stays text", { url: await pageWith(element()) }, async (page) => {
+pageTest("a bad attribute is named, and markup stays text", { url: pageWith(element()) }, async (page) => {
   await jobsOf(page, "ptxas").waitFor();
   assert.match(await change(page, { clang: "15" }), /clang 15 is not modelled/);
   assert.match(await change(page, { clang: "22", machine: "laptop" }), /no machine 'laptop'/);
@@ -126,7 +128,7 @@ pageTest("a bad attribute is named, and markup stays text", { url: await pageWit
   assert.equal(await page.locator("img").count(), 0);
 });
 
-pageTest("a reader edits, selects and moves on to the playground", { url: await pageWith(element("editable")) }, async (page) => {
+pageTest("a reader edits, selects and moves on to the playground", { url: pageWith(element("editable")) }, async (page) => {
   await commandBox(page).press("End");
   await commandBox(page).pressSequentially(" --offload-arch=sm_90");
   await shows(page.locator(".lane-name"), "sm_90");
@@ -138,7 +140,7 @@ pageTest("a reader edits, selects and moves on to the playground", { url: await 
   assert.equal(await menu(page, "Release").inputValue(), "clang 22");
 });
 
-pageTest("an element can be moved, and loaded as a module", { url: await pageWith(element(), { head: SCRIPT.replace("defer", 'type="module"') }) }, async (page) => {
+pageTest("an element can be moved, and loaded as a module", { url: pageWith(element(), { head: SCRIPT.replace("defer", 'type="module"') }) }, async (page) => {
   await jobsOf(page, "ptxas").waitFor();
   await page.locator("offload-plan").evaluate((moved) => document.body.append(moved));
   await jobsOf(page, "ptxas").getByText("-O3").click();
@@ -148,7 +150,7 @@ pageTest("an element can be moved, and loaded as a module", { url: await pageWit
 const themes = ["light", "dark"].flatMap((theme) =>
   ["editable", 'compare-clang="19"'].map((more) => element(`theme="${theme}" ${more}`)),
 );
-pageTest("both themes are accessible on a phone", { url: await pageWith(themes.join(""), { host: lax }), viewport: PHONE }, async (page) => {
+pageTest("both themes are accessible on a phone", { url: pageWith(themes.join(""), { host: lax }), viewport: PHONE }, async (page) => {
   const colours = [];
   for (const one of await page.locator("offload-plan").all()) {
     await one.scrollIntoViewIfNeeded();
@@ -160,7 +162,7 @@ pageTest("both themes are accessible on a phone", { url: await pageWith(themes.j
 
 pageTest("the children stay if the wasm cannot load", { url: null, expectErrors: true }, async (page) => {
   await page.route("**/*.wasm", (route) => route.abort());
-  await page.goto(await pageWith(element()));
+  await page.goto(pageWith(element()));
   await shows(page.getByRole("alert"), "could not load");
   assert.ok(await page.getByText("No script").isVisible());
 });
@@ -172,7 +174,7 @@ for (const kind of ["embed", "iframe"]) {
     await button(page, "Export").click();
     await button(page, `Copy ${kind} code`).click();
     const listen = `<script>onmessage = ({ data }) => (document.title = data.height)</script>`;
-    await page.goto(await pageWith(await clipboard(page), { head: listen, host: lax }));
+    await page.goto(pageWith(await clipboard(page), { head: listen, host: lax }));
     const place = kind === "embed" ? page : page.frameLocator("iframe");
     await shows(place.locator(".jobs"), "a&b <+>.cu");
     await shows(place.locator(".about"), "clang 19");

@@ -3,7 +3,7 @@
 import { asError, load, toJson } from "./wasm.js";
 
 /** @import { Plan } from "./types.js" */
-/** @typedef {Awaited<ReturnType<typeof load>>} Wasm */
+/** @import * as Wasm from "../offplan-web.js" */
 
 const SIDE = ["command", "clang", "machine"];
 const ATTRIBUTES = [...SIDE, ...SIDE.map((name) => `compare-${name}`), "view", "tool", "editable", "playground"];
@@ -63,7 +63,7 @@ export class OffloadPlan extends Base {
   });
   /** @type {ReturnType<typeof makeFrame> | undefined} */
   #frame;
-  /** @type {InstanceType<Wasm["Picture"]> | undefined} */
+  /** @type {Wasm.Picture | undefined} */
   #picture;
   /** @type {Plan | undefined} */
   #plan;
@@ -127,7 +127,7 @@ export class OffloadPlan extends Base {
     this.#emit("planerror", error);
   }
 
-  /** @param {Wasm} wasm */
+  /** @param {typeof Wasm} wasm */
   #open(wasm) {
     if (!styles) (styles = new CSSStyleSheet()).replaceSync(wasm.elementStyles());
     const frame = makeFrame();
@@ -146,7 +146,7 @@ export class OffloadPlan extends Base {
     return toJson({ ...first, other, view, tool });
   }
 
-  /** @param {Wasm} wasm */
+  /** @param {typeof Wasm} wasm */
   #draw(wasm) {
     const frame = (this.#frame ??= this.#open(wasm));
     const isEditable = !["false", null].includes(this.getAttribute("editable"));

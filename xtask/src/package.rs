@@ -8,15 +8,28 @@ use std::{env, fs};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const COMMAND: [&str; 5] = ["--", "clang++", "-c", "a.cu", "--offload-arch=sm_80"];
+/// Declarations that JSDoc has no words for.
+const BEYOND_JSDOC: [(&str, &str); 2] = [
+    ("index.d.ts", r#"export type * from "./types.js";"#),
+    (
+        "element.d.ts",
+        r#"declare global { interface HTMLElementTagNameMap { "offload-plan": OffloadPlan } }"#,
+    ),
+];
 
 /// Writes `.d.ts` files beside the scripts in `dist/lib/`, from their JSDoc.
 pub fn declarations() -> Result<()> {
-    tools::node_modules()?;
-    let mut tsc = shell::command("node");
-    shell::run(tsc.args(["node_modules/typescript/bin/tsc", "--project", "www/tsconfig.json"]))?;
-    let index = shell::root().join("dist/lib/index.d.ts");
-    let declared = fs::read_to_string(&index)?;
-    Ok(fs::write(index, declared + "export type * from \"./types.js\";\n")?)
+    const TSC: &str = "node_modules/typescript/bin/tsc";
+    // When npm installs from git, it has just installed the tools itself.
+    if !shell::root().join(TSC).exists() {
+        tools::node_modules()?;
+    }
+    shell::run(shell::command("node").args([TSC, "--project", "www/tsconfig.json"]))?;
+    for (name, more) in BEYOND_JSDOC {
+        let path = shell::root().join("dist/lib").join(name);
+        fs::write(&path, fs::read_to_string(&path)? + more + "\n")?;
+    }
+    Ok(())
 }
 
 /// Builds the site, and packs it for npm.
