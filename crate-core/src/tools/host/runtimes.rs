@@ -136,6 +136,9 @@ pub(crate) fn profile_runtime(line: &mut Line, toolchain: &Toolchain) {
 
 pub(super) fn hip_runtime(line: &mut Line, step: &Step) {
     let (cx, toolchain) = (line.cx, step.toolchain);
+    if !cx.release.has(Change::LinksHipRuntime) {
+        return;
+    }
     cx.claim("-no-hip-rt");
     line.scope(|line| {
         let follows_sources = cx.has(Change::HipSourcesLinkTheRuntime);
