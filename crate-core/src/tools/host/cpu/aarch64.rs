@@ -109,16 +109,7 @@ pub(super) fn features(features: &mut Features, for_assembler: bool) {
     {
         cx.not_modelled(format!("{} on AArch64", opt.spelling()));
     }
-    features.add(&|| {
-        let switches =
-            ["-mstrict-align", "-mno-unaligned-access", "-mno-strict-align", "-munaligned-access"];
-        if cx.last(switches).is_some_and(|opt| opt.is(&switches[..2])) {
-            "+strict-align"
-        } else {
-            ""
-        }
-        .into()
-    });
+    features.add(&|| if is_strictly_aligned(cx) { "+strict-align" } else { "" }.into());
     if !for_assembler && cx.options.contains(["-mexecute-only", "-mno-execute-only"]) {
         cx.not_modelled("execute-only code on AArch64");
     }
@@ -191,7 +182,9 @@ pub(super) fn abi_options(line: &mut Line) {
             cx.value("-mtune=").into_iter().for_each(|name| args.add(&["-tune-cpu", name]));
         },
     );
-    strict_alignment_warning(line);
+    if cx.has(Change::AlignmentWarningFollowsAbi) {
+        strict_alignment_warning(line);
+    }
     let is_authentication =
         |key: &str| key.contains("ptrauth") || key.contains("aarch64-jump-table");
     if cx.options.iter().any(|opt| is_authentication(opt.key())) {
@@ -206,20 +199,18 @@ pub(super) fn abi_options(line: &mut Line) {
     });
 }
 
-fn strict_alignment_warning(line: &mut Line) {
+pub(super) fn strict_alignment_warning(line: &mut Line) {
     let cx = line.cx;
-    if !line.words().any(|word| word == "+strict-align") {
-        return;
-    }
     let reason = "Under strict alignment, packed members that would need unaligned access are worth a warning.";
-    line.rule("aarch64/alignment-warning", reason, |args| {
-        cx.peek(["-mstrict-align", "-mno-unaligned-access"]);
-        if cx.has(Change::AlignmentWarningFollowsAbi) {
-            args.push("-Wunaligned-access");
-        } else {
-            cx.not_modelled("strict alignment on AArch64 in this release");
-        }
+    line.add_if("aarch64/alignment-warning", reason, &["-Wunaligned-access"], || {
+        is_strictly_aligned(cx)
     });
+}
+
+fn is_strictly_aligned(cx: Cx) -> bool {
+    let switches =
+        ["-mstrict-align", "-mno-unaligned-access", "-mno-strict-align", "-munaligned-access"];
+    cx.last(switches).is_some_and(|opt| opt.is(&switches[..2]))
 }
 
 fn vector_width(cx: Cx, option: &str, stem: &str, args: &mut Args) {

@@ -80,6 +80,10 @@ fn write_features(line: &mut Line, triple: &Triple, for_assembler: bool, how: [&
         Cpu::AArch64 => aarch64::features(&mut features, for_assembler),
         _ => features.list = gpu::features(cx, triple),
     }
+    if triple.is_aarch64() && !for_assembler && !cx.release.has(Change::AlignmentWarningFollowsAbi)
+    {
+        aarch64::strict_alignment_warning(line);
+    }
     let mut seen = BTreeSet::new();
     let last_mentions: Vec<_> =
         features.list.iter().rev().filter(|feature| seen.insert(feature.value.get(1..))).collect();
