@@ -5,7 +5,7 @@ use super::gpus::capability;
 use super::outputs::{ArchSource, outputs};
 use super::read::{self, all_jobs, given, has_word, word_after, word_starting};
 use crate::arch::{self, CudaVersion};
-use crate::plan::{Job, OffloadKind};
+use crate::plan::{Cause, Job, OffloadKind};
 use crate::prelude::*;
 use crate::{Change, Plan, Release, path};
 
@@ -215,8 +215,13 @@ impl Checks<'_> {
         for (prefix, complaint) in HOST_ONLY {
             let Some((word, group)) = word_starting(job, prefix) else { continue };
             if !word.ends_with("=none") && !word.ends_with("=keep") {
-                let typed =
+                let mut typed =
                     group.flags.last().map_or(word.into(), |&at| read::typed_at(self.plan, at));
+                for cause in &group.causes {
+                    if let Cause::Config { path } = cause {
+                        typed += &format!(", from {path},");
+                    }
+                }
                 let advice = format!(
                     "It is for the host's processor, but clang hands it to both sides. The compiler then says: {complaint}."
                 );

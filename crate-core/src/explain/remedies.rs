@@ -154,6 +154,8 @@ pub(super) fn of_hazard<'a>(
             };
             case.offer(typed.fold(case.edit(), on_host).to("keep it on the host"));
             case.offer(case.edit().remove_where(&is_meant));
+            // One from a config file can only be overridden.
+            case.offer(case.edit().add(&["-Xarch_device", &format!("{stem}=none")]));
         }
         "generic-target" => case.offer(case.edit().set("-mcode-object-version=", "6")),
         "cxx-headers" => {

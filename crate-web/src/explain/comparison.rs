@@ -82,7 +82,7 @@ fn job(pair: &JobPair) -> Html {
         (_, None) => Some(text("del", "", "− only in the first")),
         _ => None,
     };
-    let (mut words, mut same) = (Vec::new(), 0);
+    let (mut words, mut same, mut told) = (Vec::new(), 0, Vec::new());
     for unit in pair.words.iter().filter(|_| only.is_none()) {
         let (tag, sign) = match unit.status {
             Status::Removed => ("del", "−"),
@@ -93,7 +93,10 @@ fn job(pair: &JobPair) -> Html {
                 continue;
             }
         };
-        let why: Vec<String> = unit.changes.iter().map(|change| change.describe()).collect();
+        // Each change is told once for a job.
+        let untold = unit.changes.iter().filter(|change| !told.contains(change));
+        let why: Vec<String> = untold.map(|change| change.describe()).collect();
+        told.extend(unit.changes.iter().filter(|_| !why.is_empty()));
         let why = if why.is_empty() { unit.reason.into() } else { why.join(" ") };
         let line =
             vec![text(tag, "", &format!("{sign} {}", join(&unit.words))), text("small", "", &why)];

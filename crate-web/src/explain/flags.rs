@@ -45,7 +45,8 @@ fn row(scene: &Scene, flag: &Flag) -> Html {
         None => text("code", "", &name),
     }];
     title.extend(flag.file.iter().map(|file| text("small", "", &format!("from {file}"))));
-    let fate = vec![text("b", flag.fate.name(), flag.fate.name()), text("small", "", &flag.why)];
+    let mut fate = vec![text("b", flag.fate.name(), flag.fate.name())];
+    fate.extend((!flag.why.is_empty()).then(|| text("small", "", &flag.why)));
     let mut cells = vec![group("th", "", spaced(title)), group("td", "fate", spaced(fate))];
     for words in &flag.reached {
         let mut shown: Vec<Html> =

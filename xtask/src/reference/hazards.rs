@@ -29,7 +29,8 @@ cuda-library-path | 22 | kernel.cu -lcudart | cannot find -lcudart
 no-device-link | 22 | kernel.cu -fgpu-rdc --no-offload-new-driver -Lcuda/lib64 -lcudart | __cudaRegisterLinkedBinary
 missing-program | 23 | -c -x hip bare.cu -nogpuinc -nogpulib | unable to execute command";
 
-const FILES: [(&str, &str); 3] = [
+const FILES: [(&str, &str); 4] = [
+    ("kernel.hip", super::real_build::HIP_SOURCE),
     ("bare.cu", "__attribute__((device, used)) int twice(int x) { return 2 * x; }\n"),
     ("kernel.cu", "__global__ void kernel() {}\nint main() { kernel<<<1, 1>>>(); }\n"),
     ("gcc/lib/gcc/x86_64-linux-gnu/99/crtbegin.o", ""),
@@ -79,8 +80,7 @@ fn furnish(workshop: &Workshop) -> Result<()> {
 
 /// This one fails nowhere: the link succeeds, and its result lacks the GPU code.
 fn hip_link(workshop: &Workshop) -> Result<()> {
-    let compile =
-        "-c -x hip bare.cu -fgpu-rdc -nogpuinc -nogpulib --offload-arch=gfx90a -o gfx90a.o";
+    let compile = "-c kernel.hip -fgpu-rdc -nogpuinc --offload-arch=gfx90a -o gfx90a.o";
     let compile = Trial::new(workshop, 22, compile)?;
     ensure!(compile.build(&compile.words)?.0, "the HIP object does not build");
     for (arch, keeps_code) in [("", false), (" --offload-arch=gfx90a", true)] {
@@ -92,7 +92,7 @@ fn hip_link(workshop: &Workshop) -> Result<()> {
         let (is_built, said) = link.build(&link.words)?;
         ensure!(is_built, "{said}");
         let result = fs::read(workshop.folder.join("linked.so"))?;
-        let has_code = result.windows(6).any(|bytes| bytes == b"gfx90a");
+        let has_code = result.windows(12).any(|bytes| bytes == b"_Z5scalePf.k");
         ensure!(has_code == keeps_code, "the result is not as foretold");
         println!("  links, {} code for gfx90a", if has_code { "with" } else { "without" });
     }

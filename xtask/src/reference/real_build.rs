@@ -14,7 +14,7 @@ int main() { scale<<<1, 32>>>(nullptr); }
 ";
 
 /// No HIP runtime is packaged, so the source declares what it needs of one.
-const HIP_SOURCE: &str = r#"
+pub const HIP_SOURCE: &str = r#"
 struct dim3 { unsigned x, y, z; };
 extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, struct Stream *);
 extern "C" __attribute__((device)) float __ocml_sqrt_f32(float);
