@@ -76,7 +76,10 @@ impl Opt {
     pub fn made(spelling: &str, values: &[&str], causes: Causes, release: Release) -> Opt {
         let fits = |row: &Row| (row.kind == Kind::Flag) == values.is_empty();
         let row = table::spelled(spelling, release).find(fits);
-        debug_assert!(row.is_some() || spelling == "<input>", "no option {spelling}");
+        // A test that flips a change may ask for an option of another release.
+        let is_known =
+            || Release::all().any(|other| table::spelled(spelling, other).next().is_some());
+        debug_assert!(row.is_some() || spelling == "<input>" || is_known(), "no option {spelling}");
         let values = values.iter().map(|&value| value.to_owned()).collect();
         Opt::new(row.unwrap_or(Row::INPUT), values, causes, release)
     }

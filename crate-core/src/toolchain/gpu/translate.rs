@@ -216,6 +216,10 @@ impl Rewrite<'_> {
         if self.arch.is_some_and(|arch| arch.value != "amdgcnspirv") {
             self.check_target_id();
         }
+        if cx.has(Change::SpirvBesideAmdgpu) && self.toolchain.triple.is_amdgcn() {
+            // Clang reads it to see whether the job is for SPIR-V.
+            self.last("-mcpu=");
+        }
         let partitions = cx.fact(|| cx.has(Change::HipLinksInEightPartitions));
         if partitions.value && !cx.given("-flto-partitions=") {
             self.add("-flto-partitions=", &partitions.with("8".to_owned()));

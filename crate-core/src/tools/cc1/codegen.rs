@@ -94,7 +94,8 @@ fn matrix_layout(u: &Unit, args: &mut Args) {
 
 fn frame_pointer(u: &Unit) -> &'static str {
     let profiles = u.given("-pg") && !u.given("-mfentry");
-    let by_default = profiles || !(u.triple.is_x86() || u.triple.is_amdgcn()) || !u.optimises();
+    let by_default =
+        profiles || !(u.triple.is_x86() || u.toolchain.triple.is_amdgcn()) || !u.optimises();
     let kept = u.enabled("-fno-omit-frame-pointer", "-fomit-frame-pointer", by_default);
     let on_arm = u.triple.is_aarch64();
     let in_leaves = !u.enabled("-momit-leaf-frame-pointer", "-mno-omit-leaf-frame-pointer", on_arm);

@@ -25,6 +25,7 @@ pub(super) const TRIPLES: &[Rule] = rules! {
     });
     With(Change::OptLevelComesEarly, optimizer::LEVEL);
     Claim(&["-mprintf-kind="]);
+    With(Change::NewDriverExists, rules! { Claim(&["-fgpu-rdc", "-fno-gpu-rdc"]); });
     If(|u| u.peek_enabled("-fsycl", "-fno-sycl", false), rules! {
         With(Change::SyclInDriver, rules! { Check(|u| u.not_modelled("SYCL")); });
         "sycl-device" Always("-fsycl-is-device") "The source is parsed as SYCL device code.";

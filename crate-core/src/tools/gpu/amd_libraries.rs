@@ -124,10 +124,10 @@ impl Linker<'_, '_> {
     }
 
     fn needs_asan(&self, heeds_switch: bool) -> Fact<bool> {
-        let cx = self.line.cx;
+        let (cx, arch) = (self.line.cx, Some(self.id.value).filter(|id| !id.is_empty()));
         cx.fact(|| {
             (!heeds_switch || cx.enabled("-fgpu-sanitize", "-fno-gpu-sanitize", true))
-                && host::sanitizers(cx, self.step).has(cx, "address")
+                && host::Sanitizers::parse(cx, self.step.toolchain, arch).has(cx, "address")
         })
     }
 
@@ -175,7 +175,9 @@ impl Linker<'_, '_> {
     /// The library for the processor, if it and the one for the ABI are there; else an error.
     fn check(&self) -> Option<String> {
         let cx = self.line.cx;
-        let known = target_id::processor(self.id.get(cx), cx.release);
+        // The legacy device link does not take a target ID apart.
+        let id = Some(*self.id.get(cx)).filter(|id| self.option.is_some() || !id.contains(':'));
+        let known = id.and_then(|id| target_id::processor(id, cx.release));
         let fallback = || cx.has(Change::UnknownProcessorCountsAsGfx600).then_some("gfx600");
         let processor = known.or_else(fallback).unwrap_or_default();
         let version = code_object_version(cx);

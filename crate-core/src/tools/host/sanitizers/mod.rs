@@ -51,7 +51,7 @@ pub(crate) fn sanitizers(cx: Cx, step: &Step) -> Sanitizers {
 }
 
 impl Sanitizers {
-    pub(super) fn parse(cx: Cx, toolchain: &Toolchain, arch: Option<&str>) -> Sanitizers {
+    pub(crate) fn parse(cx: Cx, toolchain: &Toolchain, arch: Option<&str>) -> Sanitizers {
         let is_first =
             |name: &str| toolchain.system.sanitizers_checked.borrow_mut().insert(name.into());
         let arch = arch.map(|arch| (arch, is_first(arch)));
@@ -222,7 +222,8 @@ impl Reader<'_> {
             {
                 set!("address")
             }
-            _ => kinds::PORTABLE,
+            _ if cx.release.has(Change::FunctionSanitizerIsPortable) => kinds::PORTABLE,
+            _ => kinds::PORTABLE & !set!("function"),
         })
     }
 
