@@ -14,6 +14,7 @@ use crate::prelude::*;
 use crate::session::Cx;
 use crate::toolchain::{Toolchain, Toolchains};
 use crate::trace::Fact;
+use crate::triple::Triple;
 use alloc::collections::BTreeMap;
 use core::cell::RefCell;
 use names::Naming;
@@ -266,7 +267,7 @@ impl<'a> Walk<'a> {
         let names_host =
             action.kind == ActionKind::Package || !action.host_kinds.is_empty() && !is_result;
         let side = match action.device.is_some() || names_host {
-            true => side_name(self.cx, action.device, toolchain, arch),
+            true => side_name(action.device, toolchain, &toolchain.triple_for(self.cx, arch)),
             false => Fact::default(),
         };
         Naming { cx: self.cx, graph: self.graph, action, base, side, arch, among_arches, is_result }
@@ -325,23 +326,14 @@ fn base_input(cx: Cx, action: &Action, inputs: &[File]) -> Fact<String> {
     first.map(|input| input.base_input.clone()).unwrap_or_default()
 }
 
-fn side_name(
-    cx: Cx,
-    device: Option<OffloadKind>,
-    toolchain: &Toolchain,
-    arch: Option<&Fact<String>>,
-) -> Fact<String> {
-    let value = format!(
-        "-{}-{}",
-        device.map_or("host", OffloadKind::name),
-        toolchain.triple_for(cx, arch).normalized()
-    );
+fn side_name(device: Option<OffloadKind>, toolchain: &Toolchain, triple: &Triple) -> Fact<String> {
+    let value = format!("-{}-{}", device.map_or("host", OffloadKind::name), triple.normalized());
     Fact { value, causes: toolchain.causes.clone() }
 }
 
 fn part_name(bundle: &Naming, target: &Target) -> Fact<String> {
     let naming = Naming {
-        side: side_name(bundle.cx, target.device, &target.toolchain, None),
+        side: side_name(target.device, &target.toolchain, &target.toolchain.triple),
         arch: target.arch.as_ref(),
         among_arches: bundle.among_arches || target.device == Some(OffloadKind::Hip),
         is_result: false,

@@ -10,7 +10,6 @@ changes! {
     IdenticalGpusCountAsOne: [23..] "A direct GPU target with a native arch warns of several GPUs only if they differ.";
     OpenMpMarchBeatsBoundArch: [14..20] "An OpenMP device job keeps a -march that reaches it, and without one detects the GPU or takes the default.";
     ImageOptionsComeLast: [21..] "An OpenMP device's own -shared and -fPIC come after the command's options, and an arch reaches a CPU device.";
-    HostRulesApplyToAllDevices: [23..] "The host toolchain rewrites -march or -mcpu for every offload model, not only for OpenMP.";
 
     // Finding CUDA and ROCm.
     SdksFoundEagerly: [14..14] "Every toolchain looks for CUDA and ROCm at once, so their path options always count as used.";

@@ -155,14 +155,18 @@ impl Toolchain {
 
     /// The triple of a job for `arch`: HIP's AMDGPU toolchain also makes SPIR-V.
     pub fn triple_for(&self, cx: Cx, arch: Option<&Fact<String>>) -> Triple {
-        let is_spirv = self.family == Family::Hip
+        let may_be_spirv = self.family == Family::Hip
             && self.triple.is_amdgcn()
-            && arch.is_some_and(|arch| arch.value == "amdgcnspirv")
             && cx.has(Change::SpirvBesideAmdgpu);
-        match is_spirv {
-            true => Triple::new(&self.triple.as_str().replacen("amdgcn", "spirv64", 1)),
-            false => self.triple.clone(),
+        match arch.filter(|arch| !arch.value.is_empty()) {
+            Some(arch) if may_be_spirv && arch.value == "amdgcnspirv" => {
+                return Triple::new(&self.triple.as_str().replacen("amdgcn", "spirv64", 1));
+            }
+            // With no arch of its own, the job reads the command's.
+            None if may_be_spirv => cx.claim("-mcpu="),
+            _ => {}
         }
+        self.triple.clone()
     }
 
     /// Whether the triple asks for LLVM's own GPU libraries in place of ROCm's.

@@ -45,7 +45,7 @@ impl Toolchain {
         let arch = arch.filter(|arch| !arch.value.is_empty());
         let mut job = Rewrite { cx, toolchain: self, arch, device, options: Options::default() };
         match self.family {
-            Family::Linux | Family::Generic if !job.is_image() => return None,
+            Family::Linux | Family::Generic if !job.is_openmp() => return None,
             Family::Linux | Family::Generic => drop(job.start_image(self)),
             Family::Cuda => job.cuda(),
             Family::Nvptx => job.direct_nvptx(),
@@ -65,10 +65,6 @@ impl Rewrite<'_> {
 
     fn is_openmp(&self) -> bool {
         self.device == Some(OffloadKind::OpenMp)
-    }
-
-    fn is_image(&self) -> bool {
-        self.is_openmp() || self.device.is_some() && self.cx.has(Change::HostRulesApplyToAllDevices)
     }
 
     /// The last of a rewritten option, claimed.
@@ -96,19 +92,19 @@ impl Rewrite<'_> {
     /// Gives back those that it dropped.
     fn start_image(&mut self, rules: &Toolchain) -> Options {
         let cx = self.cx;
-        if !self.is_image() {
+        if !self.is_openmp() {
             return cx.options.clone();
         }
         let is_modern = cx.has(Change::ImageOptionsComeLast);
         let names_cpu = rules.triple.is_aarch64() || rules.triple.is_amdgcn();
         let arch_option = if names_cpu { "-mcpu=" } else { "-march=" };
-        let is_openmp = self.is_openmp();
         let is_dropped = |opt: &&Opt| {
-            is_openmp && (opt.is(NOT_FOR_IMAGES) || !is_modern && opt.is(PIC_OPTIONS))
+            opt.is(NOT_FOR_IMAGES)
+                || !is_modern && opt.is(PIC_OPTIONS)
                 || is_modern && self.arch.is_some() && opt.is(arch_option)
         };
         let (dropped, kept): (Vec<&Opt>, Vec<&Opt>) = cx.options.iter().partition(is_dropped);
-        let made = ["-shared", "-fPIC"].into_iter().filter(|_| is_openmp);
+        let made = ["-shared", "-fPIC"].into_iter();
         let made = made.map(|name| cx.make(name, &[], &self.toolchain.causes));
         let kept = kept.into_iter().cloned();
         self.options =
@@ -216,10 +212,6 @@ impl Rewrite<'_> {
         if self.arch.is_some_and(|arch| arch.value != "amdgcnspirv") {
             self.check_target_id();
         }
-        if cx.has(Change::SpirvBesideAmdgpu) && self.toolchain.triple.is_amdgcn() {
-            // Clang reads it to see whether the job is for SPIR-V.
-            self.last("-mcpu=");
-        }
         let partitions = cx.fact(|| cx.has(Change::HipLinksInEightPartitions));
         if partitions.value && !cx.given("-flto-partitions=") {
             self.add("-flto-partitions=", &partitions.with("8".to_owned()));
@@ -265,7 +257,7 @@ impl Rewrite<'_> {
     fn any_amd(&mut self) {
         let cx = self.cx;
         let dropped = self.start_image(self.toolchain);
-        if self.device.is_none() {
+        if !self.is_openmp() {
             self.options = dropped;
         }
         if self.toolchain.family == Family::Amdgpu {

@@ -109,16 +109,7 @@ fn llc(
     });
     let reason = "An object goes on to the linker; assembly is only kept for reading.";
     line.add("llc/file-type", reason, &[&format!("-filetype={kind}")]);
-    for opt in cx.matching("-mllvm") {
-        line.rule(
-            "llc/llvm-option",
-            "Code is generated here, so LLVM's own options come here too.",
-            |args| {
-                cx.cite(&opt.causes);
-                args.push(opt.value());
-            },
-        );
-    }
+    super::hip_link::llvm_options(&mut line, "");
     line.rule("llc/output", "The GPU's machine code.", |args| args.add(&["-o", output.get(cx)]));
     run_part(step, "llc", "llc", line, (vec![input.value.clone()], &output.value));
 }

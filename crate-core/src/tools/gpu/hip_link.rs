@@ -157,17 +157,22 @@ fn code_generation(line: &mut Line, step: &Step) {
             }
         },
     );
+    line.scope(|line| {
+        if !cx.has(Change::HipLinkLeavesLlvmOptionsToLto) {
+            llvm_options(line, "-plugin-opt=");
+        }
+    });
+}
+
+/// Passes on what `-mllvm` gives, without claiming it.
+pub(super) fn llvm_options(line: &mut Line, prefix: &str) {
+    let cx = line.cx;
+    let reason = "Code is generated here, so LLVM's own options come here too.";
     for opt in cx.matching("-mllvm") {
-        line.rule(
-            "lld/llvm-option",
-            "Code is generated here, so LLVM's own options come here too.",
-            |args| {
-                cx.cite(&opt.causes);
-                if !cx.has(Change::HipLinkLeavesLlvmOptionsToLto) {
-                    args.push(format!("-plugin-opt={}", opt.value()));
-                }
-            },
-        );
+        line.rule("gpu-link/llvm-option", reason, |args| {
+            cx.cite(&opt.causes);
+            args.push([prefix, opt.value()].concat());
+        });
     }
 }
 
