@@ -80,13 +80,6 @@ impl HashedNames {
     }
 }
 
-/// The order of a set into which the names were put one after the other.
-pub(crate) fn hash_order(names: &[String]) -> Vec<String> {
-    let mut set = HashedNames::default();
-    names.iter().for_each(|name| set.insert(name));
-    set.into_names()
-}
-
 type Word = Wrapping<u64>;
 
 const SEED: Word = Wrapping(0xff51_afd7_ed55_8ccd);
@@ -135,7 +128,10 @@ mod tests {
 
     #[test]
     fn the_order_is_that_of_clang_18() {
-        let typed = ["sm_52", "sm_60", "sm_70", "sm_75", "sm_80", "sm_86"].map(String::from);
-        assert_eq!(hash_order(&typed), ["sm_52", "sm_70", "sm_86", "sm_75", "sm_80", "sm_60"]);
+        let mut set = HashedNames::default();
+        ["sm_52", "sm_60", "sm_70", "sm_75", "sm_80", "sm_86"]
+            .iter()
+            .for_each(|name| set.insert(name));
+        assert_eq!(set.into_names(), ["sm_52", "sm_70", "sm_86", "sm_75", "sm_80", "sm_60"]);
     }
 }

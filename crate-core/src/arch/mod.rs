@@ -4,7 +4,7 @@ mod hash_order;
 mod table;
 pub(crate) mod target_id;
 
-pub(crate) use hash_order::{HashedNames, hash_order};
+pub(crate) use hash_order::HashedNames;
 pub(crate) use table::ALL;
 
 use crate::Release;

@@ -4,7 +4,6 @@ use super::hip_link::stdpar_passes;
 use super::{add_output, features};
 use crate::arch::target_id;
 use crate::jobs::Step;
-use crate::prelude::*;
 use crate::session::{Cx, Line, Lto};
 use crate::toolchain::Toolchain;
 use crate::tools::host;

@@ -8,7 +8,6 @@ use crate::file_type::FileType;
 use crate::jobs::Step;
 use crate::options::Opt;
 use crate::plan::OffloadKind;
-use crate::prelude::*;
 use crate::session::{Cx, Line, Lto};
 use crate::toolchain::{Family, RuntimeFile, Toolchain};
 
