@@ -72,7 +72,8 @@ impl<'a> Session<'a> {
     /// Carries the run on in another working directory. Nothing more may be said in this one.
     pub fn moved_to<T>(&self, folder: &str, work: impl FnOnce(&Session) -> T) -> T {
         let mut machine = self.machine.clone();
-        machine.set_cwd(folder);
+        // The folder was found on this machine, so it is a path that the machine accepts.
+        _ = machine.set_cwd(folder);
         let session = Session::new(&machine, self.release);
         session.said.swap(&self.said);
         session.probes.swap(&self.probes);

@@ -185,7 +185,11 @@ impl Toolchains {
             translates.then(|| self.translate(cx, toolchain, None, Some(kind))).flatten();
         let own = cx.with(translated.as_deref().unwrap_or(cx.options));
         let mut set = ArchSet::for_new_driver(cx);
-        let flags = if translates { own.options.clone() } else { unwrap_arch_flags(cx, toolchain) };
+        let flags = if translates {
+            own.matching([ADD, REMOVE]).into_iter().cloned().collect()
+        } else {
+            unwrap_arch_flags(cx, toolchain)
+        };
         for opt in flags.matching(&[ADD, REMOVE]) {
             if cx.about(&opt.causes, || apply(cx, toolchain, opt, mode, &mut set)).is_none() {
                 return if translates { Vec::new() } else { set.into_list() };
