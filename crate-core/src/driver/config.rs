@@ -3,8 +3,9 @@
 use super::parse::{Parse, Typed};
 use crate::command::{Expander, Failure, ProgramName, Word};
 use crate::limits::Stop;
+use crate::options::Opt;
 use crate::prelude::*;
-use crate::session::{Cx, Mode};
+use crate::session::{Cx, Mode, Session};
 use crate::toolchain::select;
 use crate::{Change, path, trace};
 
@@ -78,17 +79,29 @@ impl Configs {
         for (words, options) in [(head, &mut self.head), (tail, &mut self.tail)] {
             let parse = Parse::new(&cx, &words);
             if !parse.diagnose(&cx) {
+                if !cx.has(Change::SeveralConfigFiles) {
+                    self.paths.push(path.to_owned());
+                }
                 return Err(Stop);
             }
             if parse.opts().any(|opt| opt.is("--config=")) {
                 cx.not_modelled("--config inside a config file");
             }
             parse.opts().for_each(|opt| opt.claim());
-            options.extend(parse.typed);
+            let is_first = self.paths.is_empty();
+            options.extend(parse.typed.into_iter().map(|Typed { opt, entry }| Typed {
+                opt: if is_first { opt } else { appended(&cx, &opt) },
+                entry,
+            }));
         }
         self.paths.push(path.to_owned());
         Ok(())
     }
+}
+
+/// An option as it stands once it has been put after those of a config file.
+pub(super) fn appended(session: &Session, opt: &Opt) -> Opt {
+    if session.has(Change::ConfigKeepsAliases) { opt.clone() } else { opt.without_alias() }
 }
 
 /// One file for the triple and driver together, or else one for each.

@@ -77,15 +77,15 @@ fn read(session: &Session, command: &[String], draft: &mut Draft) -> Result<Invo
         (configs.head, configs.tail) = Default::default();
     }
     draft.typed = core::mem::take(&mut configs.head);
-    draft.typed.extend(parse.typed);
-    let opts = draft.typed.iter().map(|typed| typed.opt.clone());
     driver.typed_options = Rc::new(match configs.paths.is_empty() || session.is_halted() {
         true => typed,
-        false if session.has(Change::ConfigKeepsAliases) => {
-            opts.filter(|opt| !opt.is("--config=")).collect()
+        false => {
+            let own = typed.iter().filter(|opt| !opt.is("--config="));
+            let head = draft.typed.iter().map(|typed| typed.opt.clone());
+            head.chain(own.map(|opt| config::appended(session, opt))).collect()
         }
-        false => opts.filter(|opt| !opt.is("--config=")).map(|opt| opt.without_alias()).collect(),
     });
+    draft.typed.extend(parse.typed);
     draft.typed.extend(configs.tail.iter().cloned());
     let cx = Cx { session, driver: &driver, options: &driver.typed_options };
     let working_directory = installation::working_directory(cx);

@@ -115,7 +115,8 @@ impl Session<'_> {
                 (severity, said.after_fatal) = (Severity::Fatal, true);
             }
         }
-        let mut switches = Vec::from_iter(promoted.then(|| "-Werror".to_owned()));
+        let mut switches =
+            Vec::from_iter((promoted && severity == Severity::Error).then(|| "-Werror".to_owned()));
         switches.extend((!group.is_empty()).then(|| format!("-W{group}")));
         let message = if switches.is_empty() || said.hides_options {
             message

@@ -175,11 +175,6 @@ impl Toolchains {
         toolchain: &Toolchain,
         mode: Mode,
     ) -> Vec<Fact<String>> {
-        if cx.options.contains("--offload=") && cx.options.contains([ADD, REMOVE]) {
-            let other =
-                if cx.options.contains(ADD) { "--offload-arch" } else { "--no-offload-arch" };
-            cx.error(format!("option '--offload' cannot be specified with '{other}'"));
-        }
         let translates = cx.has(Change::XarchByTripleName);
         let translated =
             translates.then(|| self.translate(cx, toolchain, None, Some(kind))).flatten();
@@ -218,9 +213,6 @@ impl Toolchains {
         kind: OffloadKind,
         toolchain: &Toolchain,
     ) -> Option<Vec<Fact<String>>> {
-        if cx.options.contains("--offload=") && cx.options.contains([ADD, REMOVE]) {
-            cx.error("option '--offload-arch' cannot be specified with '--offload'");
-        }
         let translates = cx.has(Change::XarchByTripleName);
         let translated =
             translates.then(|| self.translate(cx, toolchain, None, Some(kind))).flatten();

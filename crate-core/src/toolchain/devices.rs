@@ -172,7 +172,13 @@ impl Toolchains {
         mut names: Vec<Fact<String>>,
     ) -> Result<(), Stop> {
         if cx.has(Change::OffloadTargetsSorted) {
-            names.sort_by(|a, b| a.value.cmp(&b.value));
+            const ORDER: [Cpu; 5] =
+                [Cpu::AArch64, Cpu::Amdgcn, Cpu::X86_64, Cpu::Nvptx64, Cpu::Spirv64];
+            let by_processor = cx.has(Change::OffloadTargetsByProcessor);
+            let rank = |name: &str| {
+                ORDER.iter().position(|&cpu| by_processor && cpu == Triple::new(name).cpu)
+            };
+            names.sort_by(|a, b| (rank(&a.value), &a.value).cmp(&(rank(&b.value), &b.value)));
         }
         let by_arch = cx.has(Change::ArchesChooseToolchains);
         let completes_early = cx.has(Change::OffloadTargetsCompleted);
@@ -282,10 +288,8 @@ impl Toolchains {
         let asks_each = cx.has(Change::ArchesChosenWithToolchain);
         let is_known =
             |name: &str| matches!(arches::vendor(cx, name), Some(Vendor::Nvidia | Vendor::Amd));
-        if cx.options.contains("--offload=")
-            || cx.values(ADD).iter().any(|list| list.contains(SPIRV))
-        {
-            return Err(cx.refuse("OpenMP offloading to SPIR-V or with --offload="));
+        if cx.values(ADD).iter().any(|list| list.contains(SPIRV)) {
+            return Err(cx.refuse("OpenMP offloading to SPIR-V"));
         }
         let is_stray =
             |name: &&str| asks_each && !is_known(name) && !name.eq_ignore_ascii_case("native");

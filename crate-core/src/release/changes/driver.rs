@@ -88,4 +88,5 @@ changes! {
     TripleClaimsArchAndAbi: [14..14] "-march and -mabi count as used on every target, even where nothing is compiled.";
     AmdgpuTripleFollowsCpu: [20..] "Each AMDGPU job consults -mcpu for its triple, which counts as using it.";
     ToolchainReadsExceptions: [19..] "-fexceptions and -fno-exceptions count as used even where nothing is compiled.";
+    OffloadTargetsByProcessor: [23..] "Offload targets are built in the order of LLVM's list of processors, which puts x86-64 before NVPTX.";
 }
