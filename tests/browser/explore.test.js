@@ -107,6 +107,8 @@ pageTest("the machine editor installs an SDK, GPUs and variables", NO_SDK, async
   await enter(page, "New variable", "PATH=/opt/llvm/bin:/sw/cuda/bin");
   await shows(jobsOf(page, "ptxas"), "/sw/cuda/bin/ptxas");
   await menu(page, "Distribution").selectOption("Rocky Linux 9");
+  await menu(page, "Show").selectOption("found by clang");
+  await shows(page.locator(".tree li"), "redhat");
   await page.reload();
   await openTab(page, "Machine");
   const exported = JSON.parse(await downloaded(page, button(page, "Export machine")));

@@ -9,7 +9,7 @@ import { instance } from "@viz-js/viz";
 import { ROOT, button, downloaded, jobsOf, openTab, pageTest, shows } from "./harness.js";
 
 const FILES = ["<img src=x>.cu", `"]'&amp;\\N.cu`, "`*a*`%%{b}#1;|.cu"];
-const DEFINE = "-DA=$(touch ran) `touch ran` * ' \" \\ \ntouch ran";
+const DEFINE = "-DA=$(touch ran) `touch ran` * ' \\ \"\ntouch ran";
 const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 const command = `clang++ -c --offload-arch=sm_80 ${[...FILES, DEFINE].map(quote).join(" ")}`;
 const HOSTILE = { state: { command } };

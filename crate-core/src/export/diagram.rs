@@ -39,8 +39,8 @@ impl Graph {
 
     pub fn to_dot(&self) -> String {
         let mut out = String::from(
-            "digraph plan {\n  rankdir=LR;\n  fontname=monospace;\n  \
-             node [shape=box, fontname=monospace];\n  edge [fontname=monospace, fontsize=10];\n",
+            "digraph plan {\n  rankdir=LR;\n  fontname=Courier;\n  \
+             node [shape=box, fontname=Courier];\n  edge [fontname=Courier, fontsize=10];\n",
         );
         for (number, (band, members)) in self.bands.iter().zip(self.members()).enumerate() {
             let name = dot_string(&cluster_name(band));

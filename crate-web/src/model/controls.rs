@@ -231,7 +231,7 @@ pub static LANGUAGES: [Language; 4] = [
     language("CUDA", Some(OffloadKind::Cuda), ["cu", "cuda"], (&["sm_", "native"], "sm_80")),
     language("HIP", Some(OffloadKind::Hip), ["hip", "hip"], (&["gfx", "amd", "native"], "gfx90a")),
     language("OpenMP", Some(OffloadKind::OpenMp), ["cpp", "c++"], (&[""], "sm_80")),
-    language("C++", None, ["cpp", "c++"], (&[], "")),
+    language("C/C++", None, ["cpp", "c++"], (&[], "")),
 ];
 
 impl Language {

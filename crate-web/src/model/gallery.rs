@@ -54,7 +54,8 @@ pub const EXAMPLES: &[Example] = &[
         title: "Relocatable device code",
         lesson: "With `-fgpu-rdc`, kernels may call into other files, so the GPU code must be linked \
             too. That link hides inside the linker wrapper: the dashed jobs are not in `-###`.",
-        command: "clang++ -fgpu-rdc a.cu b.cu --offload-arch=sm_80 -L/usr/local/cuda/lib64 -lcudart",
+        command: "clang++ -fgpu-rdc a.cu b.cu --offload-arch=sm_80 --cuda-path=/usr/local/cuda \
+            -L/usr/local/cuda/lib64 -lcudart",
         release: 22,
         inner: true,
         ..PLAIN
@@ -97,6 +98,7 @@ pub const EXAMPLES: &[Example] = &[
             the program stops running on newer GPUs. `--cuda-include-ptx=all` brings it back.",
         command: "clang++ -c a.cu --offload-arch=sm_80",
         release: 19,
+        machine: "old-sdks",
         other_release: 20,
         tab: "compare",
         ..PLAIN

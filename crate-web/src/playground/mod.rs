@@ -20,8 +20,9 @@ use web_sys::{Element, HtmlElement};
 use yew::AppHandle;
 use yew::prelude::*;
 
-/// How long a slice of a long log may keep the page busy, and how often its progress is drawn.
+/// How long a slice of a long log may keep the page busy.
 const SLICE_MS: f64 = 30.0;
+const SLICES_PER_DRAWING: u32 = 4;
 
 #[wasm_bindgen]
 extern "C" {
@@ -117,6 +118,7 @@ pub struct App {
     root: NodeRef,
     /// Runs what need not hold up the drawing: the rest of a long log, and saving.
     later: Option<Timeout>,
+    slices: u32,
 }
 
 impl Component for App {
@@ -126,19 +128,31 @@ impl Component for App {
 
     fn create(cx: &Context<Self>) -> App {
         let model = Model::new(gallery::OPENING.state());
-        App { model, send: cx.link().callback(Some), root: NodeRef::default(), later: None }
+        App {
+            model,
+            send: cx.link().callback(Some),
+            root: NodeRef::default(),
+            later: None,
+            slices: 0,
+        }
     }
 
     fn update(&mut self, cx: &Context<Self>, msg: Option<Msg>) -> bool {
-        let redraw = msg.is_some() || self.model.listing.progress().is_some();
+        let is_timer = msg.is_none();
+        let was_busy = self.model.listing.progress().is_some();
         match msg {
             Some(msg) => self.model.update(msg),
-            None => self.catch_up(&cx.props().host),
+            None => self.plan_a_slice(),
+        }
+        // Keystrokes are saved once they are drawn, and other changes at once.
+        if is_timer || self.model.unsaved == Some(Save::Push) {
+            self.save(&cx.props().host);
         }
         let link = cx.link().clone();
         let is_behind = self.model.unsaved.is_some() || self.model.listing.progress().is_some();
         self.later = is_behind.then(|| Timeout::new(0, move || link.send_message(None)));
-        redraw
+        self.slices = self.slices.wrapping_add(1);
+        !is_timer || was_busy && (!is_behind || self.slices.is_multiple_of(SLICES_PER_DRAWING))
     }
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
@@ -175,12 +189,15 @@ impl Component for App {
 }
 
 impl App {
-    fn catch_up(&mut self, host: &Host) {
+    fn save(&mut self, host: &Host) {
         if let Some(how) = self.model.unsaved.take() {
             let fragment = link::encode(&self.model.state);
             let json = fragment.is_none().then(|| link::to_json(&self.model.state));
             host.save(fragment, json, how == Save::Push);
         }
+    }
+
+    fn plan_a_slice(&mut self) {
         let end = js_sys::Date::now() + SLICE_MS;
         while self.model.work() && js_sys::Date::now() < end {}
     }

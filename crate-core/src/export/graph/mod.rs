@@ -142,7 +142,7 @@ impl Band {
     pub fn subtitle(&self) -> String {
         match self.lanes.as_slice() {
             [first, .., last] => shorten(&format!("{}…{}", lane_name(first), lane_name(last))),
-            [Lane { device: Some(_), arch: None, .. }] => "all arches".into(),
+            [lane] if lane_tone(lane) == "merge" => "all arches".into(),
             [lane] => shorten(lane.triple.split('-').next().unwrap_or_default()),
             [] => String::new(),
         }
@@ -174,7 +174,9 @@ pub fn lane_name(lane: &Lane) -> String {
 /// The name of a lane's colour: `host`, `merge`, `nvidia` or `amd`.
 pub fn lane_tone(lane: &Lane) -> &'static str {
     let processor = |names: &[&str]| names.iter().any(|name| lane.triple.starts_with(name));
-    if lane.device.is_some() && lane.arch.is_none() {
+    // OpenMP may name a GPU by its triple alone, and merges in a lane with the host's triple.
+    let is_target = lane.device == Some(OffloadKind::OpenMp) && processor(&["nvptx", "amdg"]);
+    if lane.device.is_some() && lane.arch.is_none() && !is_target {
         "merge"
     } else if processor(&["nvptx"]) {
         "nvidia"
@@ -195,7 +197,8 @@ pub fn short_name(path: &str) -> String {
     {
         stem = rest;
     }
-    [stem, extension].concat()
+    // A temporary file must not pass for the program.
+    if (stem, extension) == ("a", ".out") { name.into() } else { [stem, extension].concat() }
 }
 
 /// Cuts the middle out of a long label.
