@@ -143,6 +143,6 @@ pageTest("the keyboard reaches nodes, arguments and tabs", ONE_ARCH, async (page
   await press("Escape");
   await becomes(() => page.locator(".lit").count(), 0);
   await page.getByRole("tab", { name: "Plan" }).focus();
-  await press("ArrowRight", "Enter");
-  await shows(page.locator(".raw"), "InstalledDir");
+  await press("End", "Enter");
+  await shows(page.locator(".raw"), "NVPTX::Assembler");
 });

@@ -33,7 +33,7 @@ pageTest("a shared link restores the whole state", START, async (page) => {
   await page.waitForURL(shared);
   const other = await page.context().newPage();
   await other.goto(shared);
-  await shows(other.locator(".raw"), /host-cuda \(aarch64.*sm_75/s);
+  await shows(other.locator(".raw"), /sm_75.*host-cuda \(aarch64/s);
   await becomes(() => menu(other, "Release").inputValue(), "clang 18");
 });
 
