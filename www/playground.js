@@ -200,7 +200,7 @@ function listen() {
 async function keepForOffline() {
   await navigator.serviceWorker.register("offline.js");
   const loaded = performance.getEntriesByType("resource").map((entry) => entry.name);
-  const files = [...new Set([host.address(""), ...loaded])];
+  const files = [...new Set([host.address(""), new URL("icon.svg", location.href).href, ...loaded])];
   (await navigator.serviceWorker.ready).active?.postMessage(files);
 }
 

@@ -78,7 +78,9 @@ pageTest("a damaged, newer or oversized link says so", { url: null }, async (pag
   }
 });
 
-pageTest("it works, and reloads, with its server gone", { url: null, serviceWorkers: "allow" }, async (page) => {
+// The browser itself logs the connections that the stopped server refuses.
+const OFFLINE = { url: null, serviceWorkers: "allow", expectErrors: true };
+pageTest("it works, and reloads, with its server gone", OFFLINE, async (page) => {
   const own = await serve(join(ROOT, "dist"));
   await page.goto(own.url);
   while (!(await page.evaluate(async () => Boolean(await caches.match("offplan-web_bg.wasm"))))) {

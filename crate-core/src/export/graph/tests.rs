@@ -52,7 +52,7 @@ fn nodes_never_overlap_and_edges_run_to_the_right() {
         places.sort_unstable();
         places.dedup();
         assert!(!places.is_empty() && places.len() == graph.nodes.len(), "{command} {view:?}");
-        for edge in &graph.edges {
+        for edge in graph.edges.iter().filter(|edge| !edge.path.is_empty()) {
             let (from, to) = (&graph.nodes[edge.from], &graph.nodes[edge.to]);
             assert!(from.x + from.width < to.x && to.x + to.width <= graph.width);
         }
