@@ -241,7 +241,7 @@ impl Checks<'_> {
             job.words().filter_map(|word| word.strip_prefix("+ptx")?.parse::<u16>().ok()).max();
         let name = read::arch(job).unwrap_or_default();
         let (Some(version), Some(oldest)) = (version, oldest_ptx(name)) else { return };
-        // Before 22 the backend writes such PTX, and only ptxas refuses it.
+        // Before 22 the backend raises the version by itself.
         let backend_checks = self.plan.release.is_within(22, u8::MAX)
             && has_word(job, "-S")
             && !has_word(job, "-emit-llvm");
@@ -249,7 +249,7 @@ impl Checks<'_> {
             self.cuda.zip(ptxas_range(name)).is_some_and(|(cuda, range)| cuda < range.0)
                 && runs_ptxas;
         if version < oldest
-            && (runs_ptxas || backend_checks)
+            && backend_checks
             && !is_reported
             && read::errors(self.plan).next().is_none()
         {
@@ -305,12 +305,11 @@ impl Checks<'_> {
         let Some(search) = read::search(self.plan, "GCC") else { return };
         let (message, advice) = match &search.version {
             Some(version) => (
-                format!("GCC {version} has no C++ headers, so <cmath> will not be found."),
+                format!("GCC {version} has no C++ headers, so including one will fail."),
                 "Clang takes the newest GCC, whether or not its libstdc++ is installed. Install that GCC's g++ or libstdc++ development package, or name another GCC.",
             ),
             None => (
-                "No GCC was found, so there are no C++ headers and <cmath> will not be found."
-                    .into(),
+                "No GCC was found, so including a C++ header will fail.".into(),
                 "Clang takes libstdc++ from GCC. --gcc-toolchain, if given, must name the prefix that holds lib/gcc.",
             ),
         };

@@ -16,18 +16,17 @@ ptxas-arch | 14 | -c bare.cu -nogpuinc | Value 'sm_35' is not defined
 fatbinary-option | 21 | -c bare.cu -nogpuinc --cuda-path=cuda-13 --offload-arch=sm_80 | Unknown option '-image'
 cuda-headers | 21 | -fsyntax-only kernel.cu --cuda-path=cuda-13 --offload-arch=sm_80 | 'texture_fetch_functions.h' file not found
 ptx-version | 22 | -c bare.cu -nogpuinc --cuda-path=cuda-13 --offload-arch=sm_110 | PTX version 8.8 does not support
-ptx-version | 21 | -c bare.cu -nogpuinc -nogpulib --cuda-path=none --offload-arch=sm_80 | does not support .target sm_80
 host-option | 22 | -c bare.cu -nogpuinc -fcf-protection | cannot be specified on this target
 host-option | 23 | -c bare.cu -nogpuinc -mfunction-return=thunk-extern | '-mfunction-return=' not allowed
 host-option | 22 | -c bare.cu -nogpuinc -mfpmath=sse | unknown FP unit
 generic-target | 19 | -S --cuda-device-only -x hip bare.cu -nogpuinc -nogpulib --offload-arch=gfx9-generic | code object version 6
 object-as-source | 22 | -r -x hip bare.cu gfx90a.o -nogpuinc -nogpulib | source file is not valid UTF-8
-cxx-headers | 22 | -c kernel.cu --gcc-toolchain=gcc | 'cmath' file not found
-cxx-headers | 22 | -c kernel.cu --gcc-toolchain=none | 'cmath' file not found
+cxx-headers | 22 | -c kernel.cu --gcc-toolchain=gcc | 'climits' file not found
+cxx-headers | 22 | -c kernel.cu --gcc-toolchain=none | 'climits' file not found
 cuda-runtime | 22 | kernel.cu | __cudaRegisterFatBinary
-cuda-library-path | 22 | kernel.cu -lcudart | cannot find -lcudart
+cuda-library-path | 22 | kernel.cu -lcudart | unable to find library -lcudart
 no-device-link | 22 | kernel.cu -fgpu-rdc --no-offload-new-driver -Lcuda/lib64 -lcudart | __cudaRegisterLinkedBinary
-missing-program | 23 | -c -x hip bare.cu -nogpuinc -nogpulib | unable to execute command";
+missing-program | 23 | -c -x hip bare.cu -nogpuinc -nogpulib | Unable to find 'clang' in path";
 
 const FILES: [(&str, &str); 4] = [
     ("kernel.hip", super::real_build::HIP_SOURCE),
