@@ -7,7 +7,6 @@ use crate::file_type::FileType;
 use crate::jobs::{File, Step};
 use crate::options::Opt;
 use crate::plan::OffloadKind;
-use crate::prelude::*;
 use crate::session::{Cx, Lto, SaveTemps};
 use crate::toolchain::{Family, Toolchain};
 use crate::tools::host::{self, Pic, Sanitizers};

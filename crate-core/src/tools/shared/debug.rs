@@ -5,7 +5,7 @@ use crate::numbers::decimal;
 use crate::options::Opt;
 use crate::plan::OffloadKind;
 use crate::prelude::*;
-use crate::session::{Args, Cx, Line};
+use crate::session::{Args, Cx, Line, SaveTemps};
 use crate::toolchain::Toolchain;
 use crate::{Change, path};
 
@@ -86,6 +86,10 @@ pub(crate) fn split_name(cx: Cx, step: &Step) -> String {
     } else if let Some(named) = cx.value("-o").filter(|_| cx.given("-c")) {
         let follows = output.is_file() && cx.has(Change::SplitDwarfFollowsEachOutput);
         let object = if follows { output.name(cx) } else { named };
+        let is_temporary = object != named && cx.driver.save_temps.value == SaveTemps::Off;
+        if is_temporary && step.action.is_device(OffloadKind::Hip) {
+            cx.not_modelled("the random name under which the device's .dwo file is kept");
+        }
         path::join(&[path::parent(object), path::stem(object)])
     } else if cx.has(Change::SplitDwarfInCompilationDir) {
         [cx.value(DIRECTORY_OPTIONS).unwrap_or(""), source()].concat()
