@@ -66,8 +66,11 @@ pub fn problems(plan: &Plan, machine: &Machine) -> Vec<Problem> {
             ProblemKind::Error
         };
         let is_advised = problems.len() < MOST_ADVISED;
-        let remedy =
-            is_advised.then(|| remedies::of_message(plan, machine, diagnostic)).unwrap_or_default();
+        let remedy = if is_advised {
+            remedies::of_message(plan, machine, diagnostic)
+        } else {
+            Default::default()
+        };
         let (message, flags) = (diagnostic.message.clone(), diagnostic.flags.clone());
         let problem =
             Problem { kind, check: None, message, advice: remedy.advice, flags, fixes: Vec::new() };

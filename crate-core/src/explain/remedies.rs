@@ -26,8 +26,10 @@ struct Case<'a> {
     remedy: Remedy<'a>,
 }
 
+type Rule = fn(&mut Case);
+
 /// Part of a message, and what to do about it. The first row that matches is used.
-const RULES: &[(&str, fn(&mut Case))] = &[
+const RULES: &[(&str, Rule)] = &[
     ("cannot find CUDA installation", |case| case.missing("CUDA", &["-nogpuinc", "-nogpulib"])),
     ("cannot find libdevice", |case| case.missing("CUDA", &["-nogpulib"])),
     ("cannot find HIP runtime", |case| case.missing("HIP runtime", &["-nogpuinc", "-nogpulib"])),
