@@ -35,6 +35,7 @@ pub fn view(page: &Page) -> Html {
             <h1><img src="icon.svg" alt="" width="22" height="22" />{"offplan"}</h1>
             {text("p", "tagline", "What clang would run for CUDA, HIP and OpenMP, and why")}
             <nav aria-label="Page">
+                <a href="manual/index.html">{"Manual"}</a>
                 <button title="A build log, a compile_commands.json or a machine file"
                     onclick={move |_| opener.pick_file(false)}>{"Open file"}</button>
                 <div class="menu">
