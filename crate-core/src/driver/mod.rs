@@ -67,7 +67,7 @@ fn read(session: &Session, command: &[String], draft: &mut Draft) -> Result<Invo
     let parse = Parse::new(session, &words);
     let typed: Options = parse.opts().cloned().collect();
     let speaker = if session.has(Change::MessagesUseTypedName) { program } else { &driver.clang };
-    session.configure_diagnostics(path::stem(speaker), &typed);
+    session.configure_diagnostics(path::stem(speaker), &typed.seen_early(session.release));
     driver.mode = installation::mode(session, &words)?;
 
     let mut configs = Configs::default();

@@ -6,6 +6,8 @@ pub(crate) mod suggest;
 pub(crate) mod table;
 
 use crate::prelude::*;
+use crate::{Change, Release};
+use alloc::borrow::Cow;
 pub(crate) use opt::{Names, Opt};
 pub(crate) use table::Attribute;
 
@@ -47,6 +49,20 @@ impl Options {
 
     pub fn iter(&self) -> core::slice::Iter<'_, Opt> {
         self.list.iter()
+    }
+
+    /// The options that clang's first look at the command finds, which sets up its own messages.
+    pub fn seen_early(&self, release: Release) -> Cow<'_, Options> {
+        if !self.contains("-E") || !release.has(Change::PreprocessFlagHidesNextOption) {
+            return Cow::Borrowed(self);
+        }
+        let mut hides_next = false;
+        let is_seen = |opt: &&Opt| {
+            let is_seen = !hides_next;
+            hides_next = is_seen && opt.spelling() == "-E";
+            is_seen
+        };
+        Cow::Owned(self.iter().filter(is_seen).cloned().collect())
     }
 
     pub fn contains(&self, names: impl Names) -> bool {

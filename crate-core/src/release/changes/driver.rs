@@ -78,6 +78,7 @@ changes! {
     WarnsOfLateLanguage: [17..] "-x after the last input gets a warning.";
     WarnsOfMissingIncludeDirs: [19..] "-Wmissing-include-dirs makes the driver check the include folders.";
     ModuleOutputErrorSaysCannot: [20..] "The error about -fmodule-output with several arches says cannot instead of can't.";
+    PreprocessFlagHidesNextOption: [17..] "A warning or colour flag straight after -E has no effect on the driver's own messages, since the first look at the command takes it for the value of the shader compiler's -E.";
     CyanNotes: [18..] "With colours on, notes are cyan instead of black.";
     BadArgumentErrorSpellsOption: [17..] "The error about an unsupported argument gives the option with its dashes.";
     AmdSpirvAsOwnTarget: [21..] "spirv64-amd-amdhsa as a command's own target is linked by llvm-link and llvm-spirv instead of lld.";

@@ -130,7 +130,8 @@ fn colour(u: &Unit, args: &mut Args) {
     let names = ["-fcolor-diagnostics", "-fno-color-diagnostics", WHEN];
     u.claim(names);
     // The driver made up its mind from the typed command, before any -Xarch_ option applied.
-    let Some(opt) = u.with(&u.driver.typed_options).peek(names) else { return };
+    let typed = u.driver.typed_options.seen_early(u.release);
+    let Some(opt) = u.with(&typed).peek(names) else { return };
     if opt.is(names[0]) || opt.value() == "always" {
         args.push(names[0]);
     } else if (opt.is(names[1]) || opt.value() == "never") && u.has(Change::NoColourForwarded) {
