@@ -56,7 +56,7 @@ changes! {
     DriverNamesTimeTrace: [17..] "The driver names the file that -ftime-trace writes.";
     TimeTraceForEachSide: [23..] "-ftime-trace writes a profile for each device compile too.";
     BackendMergesWithoutPreprocessor: [21..] "Compiler and backend share a job even when the preprocessor runs apart.";
-    BitcodeJudgedByInputs: [20..] "With -save-temps, compiler and backend share a job only if the input is IR.";
+    BitcodeJudgedByInputs: [21..] "With -save-temps, compiler and backend share a job only if the input is IR.";
     ReducedModulesByDefault: [22..] "A module interface is compiled in one step, with no precompile action.";
 
     DryRunReportsErrors: [18..] "-### exits with 1 after an error.";
