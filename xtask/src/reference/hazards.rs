@@ -26,7 +26,7 @@ cxx-headers | 22 | -c kernel.cu --gcc-toolchain=none | 'climits' file not found
 cuda-runtime | 22 | kernel.cu | __cudaRegisterFatBinary
 cuda-library-path | 22 | kernel.cu -lcudart | unable to find library -lcudart
 no-device-link | 22 | kernel.cu -fgpu-rdc --no-offload-new-driver -Lcuda/lib64 -lcudart | __cudaRegisterLinkedBinary
-missing-program | 23 | -c -x hip bare.cu -nogpuinc -nogpulib | Unable to find 'clang' in path";
+missing-program | 22 | -c -x hip bare.cu -nogpuinc -nogpulib --offload-arch=amdgcnspirv | unable to execute command";
 
 const FILES: [(&str, &str); 4] = [
     ("kernel.hip", super::real_build::HIP_SOURCE),
