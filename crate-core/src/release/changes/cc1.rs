@@ -154,4 +154,5 @@ changes! {
     CompactRelocations: [19..] "The assembler takes --crel, --defsym and -msse2avx.";
     SFrames: [22..] "The assembler takes --gsframe.";
     SectionSymbolChoice: [23..] "The assembler takes --reloc-section-sym=.";
+    OpenMpTargetsAsTyped: [14..14] "The host compile gets the OpenMP targets as they were typed, without completing their triples.";
 }

@@ -427,6 +427,11 @@ fn code_object_version(line: &mut Line, _: &Unit) {
 }
 
 fn openmp_targets(u: &Unit, args: &mut Args) {
+    if let Some(typed) =
+        u.peek("--offload-targets=").filter(|_| u.has(Change::OpenMpTargetsAsTyped))
+    {
+        return args.push(["-fopenmp-targets=", &typed.values.join(",")].concat());
+    }
     let triples: Vec<&str> =
         u.step.toolchains.of(OpenMp).map(|device| device.target(u.cx).as_str()).collect();
     let option = if u.has(Change::OffloadTargetsOption) {
