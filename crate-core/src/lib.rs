@@ -1,7 +1,6 @@
 //! Plans CUDA, HIP and OpenMP offload builds exactly as clang's driver would, without clang.
 
 #![no_std]
-#![allow(dead_code, unused_imports)]
 
 #[macro_use]
 extern crate alloc;

@@ -16,7 +16,7 @@ use crate::prelude::*;
 use crate::session::Cx;
 use crate::toolchain::Kinds;
 use crate::toolchain::Toolchains;
-use crate::trace::{Causes, Fact};
+use crate::trace::Fact;
 pub(crate) use graph::{Action, ActionId, ActionKind, BoundArch, Graph, Target};
 pub(crate) use inputs::{Input, inputs};
 use phases::Side;

@@ -25,7 +25,7 @@ pub(super) fn report(cx: Cx, jobs: &[Job], has_actions: bool) {
         {
             continue;
         }
-        let is_foreign = opt.has(Attribute::TargetSpecific) && !opt.usage.ignored_for_target.get();
+        let is_foreign = opt.has(Attribute::TargetSpecific);
         cx.about(&opt.causes, || {
             if is_foreign && refuses_foreign {
                 cx.unsupported_for_target(opt.spelling(), &cx.driver.target.value);

@@ -225,10 +225,6 @@ impl Machine {
         self.directory(directory).map(|id| self.tree.names(id)).unwrap_or_default()
     }
 
-    pub(crate) fn is_link(&self, path: &str) -> bool {
-        matches!(self.entry(path), Some(Entry::Link(_)))
-    }
-
     /// The real path of the program that a shell would start.
     pub(crate) fn find_program(&self, name: &str) -> Option<String> {
         let real = |path: &str| match self.lookup(path)? {

@@ -31,13 +31,6 @@ impl Names for &[&str] {
     }
 }
 
-/// What the driver has done with a typed option. Options derived from it share this.
-#[derive(Debug, Default)]
-pub(crate) struct Usage {
-    pub claimed: Cell<bool>,
-    pub ignored_for_target: Cell<bool>,
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Parsed {
     /// The row of the option itself, never of an alias.
@@ -45,7 +38,8 @@ pub(crate) struct Parsed {
     /// The row of the spelling that was typed.
     pub typed: Row,
     pub values: Vec<String>,
-    pub usage: Rc<Usage>,
+    /// Shared with the options that are derived from this one.
+    claimed: Rc<Cell<bool>>,
     pub causes: Causes,
 }
 
@@ -69,7 +63,7 @@ impl Opt {
         } else if typed.kind == Kind::Flag && row.kind == Kind::Joined {
             values.push(String::new());
         }
-        Opt(Rc::new(Parsed { row, typed, values, usage: Rc::default(), causes }))
+        Opt(Rc::new(Parsed { row, typed, values, claimed: Rc::default(), causes }))
     }
 
     /// An option that the driver makes up, by its spelling in this release.
@@ -87,7 +81,7 @@ impl Opt {
     /// This option as a translation of `base`: a claim on either is a claim on both.
     pub fn derived_from(self, base: &Opt) -> Opt {
         let mut parsed = Rc::unwrap_or_clone(self.0);
-        parsed.usage = base.usage.clone();
+        parsed.claimed = base.claimed.clone();
         parsed.causes = parsed.causes.and(&base.causes);
         Opt(Rc::new(parsed))
     }
@@ -112,10 +106,6 @@ impl Opt {
         })
     }
 
-    pub fn is_same(&self, other: &Opt) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
-    }
-
     pub fn has(&self, attribute: Attribute) -> bool {
         self.row.has(attribute)
     }
@@ -135,16 +125,11 @@ impl Opt {
     }
 
     pub fn claim(&self) {
-        self.usage.claimed.set(true);
+        self.claimed.set(true);
     }
 
     pub fn is_claimed(&self) -> bool {
-        self.usage.claimed.get()
-    }
-
-    /// If it stays unclaimed, this target-specific option gets a warning instead of an error.
-    pub fn ignore_for_target(&self) {
-        self.usage.ignored_for_target.set(true);
+        self.claimed.get()
     }
 
     /// The words that pass it on to a tool.

@@ -40,7 +40,6 @@ pub(crate) enum Attribute {
     RenderAsInput = b'i',
     RenderJoined = b'j',
     RenderSeparate = b's',
-    Hidden = b'h',
     Covered = b'c',
 }
 

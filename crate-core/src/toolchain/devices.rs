@@ -313,7 +313,13 @@ impl Toolchains {
             candidates.push((toolchain, vendor));
         }
         let all = ArchSet::reordered(cx, all);
-        let stray = all.iter().map(|arch| arch.value.as_str()).find(|name| !is_known(name));
+        let mut strays = all.iter().map(|arch| arch.value.as_str()).filter(|name| !is_known(name));
+        let stray = strays.next();
+        if strays.next().is_some() && !cx.has(Change::ArchesInHashOrder) {
+            cx.not_modelled(
+                "which of several unknown arches clang names, in its hash table's order,",
+            );
+        }
         if let Some(stray) = stray.or(all.is_empty().then_some("native")) {
             report_no_triple(cx, stray);
             return Ok(());

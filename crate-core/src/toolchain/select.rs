@@ -3,7 +3,6 @@
 use super::{Family, Toolchain};
 use crate::Change;
 use crate::limits::Stop;
-use crate::prelude::*;
 use crate::session::Cx;
 use crate::triple::{Cpu, Triple};
 use alloc::rc::Rc;

@@ -17,6 +17,11 @@ pub(super) fn advance(devices: &mut Devices, builder: &mut Builder, phase: Phase
 
 pub(super) fn after_host_phase(devices: &mut Devices, builder: &mut Builder, host: ActionId) {
     if builder.graph[host].kind == ActionKind::Compile {
+        if builder.graph[host].file_type == FileType::Nothing && !devices.current.is_empty() {
+            builder.cx.not_modelled(
+                "the stray memory that clang passes as the host's IR when there is none",
+            );
+        }
         for (action, lane) in devices.current.iter_mut().zip(&devices.lanes) {
             *action = builder.feed_host_ir(host, *action, lane);
         }

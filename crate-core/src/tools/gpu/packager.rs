@@ -55,6 +55,7 @@ fn image(line: &mut Line, step: &Step, input: &File) -> Option<String> {
                 _ if toolchain.triple.is_amdgcn() && !cx.has(Change::PackagedArchKeepsFeatures) => {
                     target_id::processor(id, cx.release).unwrap_or_default()
                 }
+                _ if !cx.has(Change::PackagedArchKeepsFeatures) => target_id::without_features(id),
                 _ => id,
             };
             let (triple, kind) = (toolchain.target(cx), kind_name(target.device));

@@ -369,10 +369,15 @@ pub(super) fn compression_option(cx: Cx) -> Option<String> {
 }
 
 /// Whether clang runs on another processor than the target's. A machine file does not say where
-/// clang runs: it is taken to be native, unless a target is named, which suggests an x86-64 build.
+/// clang runs: it is taken to be native, unless a target is named and no vendor's banner
+/// identifies the build, which suggests the x86-64 builds that offplan is checked against.
 fn is_cross_compiling(cx: Cx, toolchain: &Toolchain) -> bool {
     let is_named = cx.driver.typed_options.contains("--target=");
-    let own = if is_named { Cpu::X86_64 } else { Triple::new(cx.machine.target()).cpu };
+    let own = if is_named && cx.machine.vendor().banner.is_none() {
+        Cpu::X86_64
+    } else {
+        Triple::new(cx.machine.target()).cpu
+    };
     toolchain.triple.cpu != own
 }
 
