@@ -91,6 +91,11 @@ impl Opt {
         Opt(Rc::new(Parsed { typed: self.row, ..Parsed::clone(self) }))
     }
 
+    /// Whether one is a translation of the other, or both of the same typed option.
+    pub fn shares_origin(&self, other: &Opt) -> bool {
+        Rc::ptr_eq(&self.claimed, &other.claimed)
+    }
+
     pub fn key(&self) -> &'static str {
         self.row.key
     }

@@ -7,7 +7,6 @@ use crate::options::{Opt, Options};
 use crate::prelude::*;
 use crate::session::Cx;
 use crate::toolchain::{Family, Toolchain};
-use alloc::rc::Rc;
 
 fn sanitizes_gpu(cx: Cx) -> bool {
     !cx.has(Change::NoGpuSanitizeDropsSanitizers)
@@ -27,7 +26,7 @@ fn refuse(cx: Cx, opt: &Opt, subject: &str, rest: &str) {
     let mut forwarders = cx.driver.typed_options.matching(&["-Xarch_device"]);
     cx.uncited(|| {
         cx.cite(&opt.causes);
-        if forwarders.any(|forwarder| Rc::ptr_eq(&forwarder.usage, &opt.usage))
+        if forwarders.any(|forwarder| forwarder.shares_origin(opt))
             && cx.has(Change::SanitizersFilteredOneByOne)
         {
             cx.error(format!("{subject} is not currently supported {rest}"));

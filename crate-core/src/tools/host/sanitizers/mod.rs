@@ -328,7 +328,7 @@ impl Reader<'_> {
 
     fn is_for_device_alone(self, opt: &Opt) -> bool {
         let typed = self.toolchain.options.matching(&["-Xarch_device"]);
-        typed.into_iter().any(|base| alloc::rc::Rc::ptr_eq(&base.usage, &opt.usage))
+        typed.into_iter().any(|base| base.shares_origin(opt))
     }
 
     fn reject(self, opt: &Opt, unsupported: Set) {
