@@ -74,6 +74,9 @@ pub(super) fn configure(cx: Cx) -> Installation {
     if cx.has(Change::DriverReadsLanguageStandard) {
         cx.claim(["-std=", "-fmodules", "-MJ"]);
     }
+    if cx.peek("-gen-reproducer=").is_some_and(|when| !matches!(when.value(), "off" | "crash")) {
+        cx.not_modelled("a reproducer made without a crash");
+    }
     let text = |option| cx.fact(|| cx.value(option).unwrap_or_default().to_owned());
     driver.target = cx.fact(|| Triple::new(cx.value("--target=").unwrap_or(cx.machine.target())));
     if let Some(dir) = cx.value("-ccc-install-dir") {

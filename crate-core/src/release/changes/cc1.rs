@@ -51,7 +51,7 @@ changes! {
     TuneIsAlwaysClaimed: [14..14] "-mtune= counts as used on every target.";
     ScalableVectorErrorIsWarning: [14..14] "Every backend run is told to tolerate misuse of scalable vectors.";
     CodeModelCheckedByTarget: [18..] "-mcmodel= is checked against the target, and sets x86's threshold for large data.";
-    AArch64AsksForTlsDescriptors: [21..] "AArch64 compiles ask for TLS descriptors explicitly.";
+    AArch64AsksForTlsDescriptors: [21..] "AArch64 compiles and LTO links ask for TLS descriptors explicitly.";
     AArch64CodeModelsChecked: [17..] "AArch64 refuses the kernel and medium code models.";
     X86RefusesTinyCodeModel: [21..] "x86-64 refuses the tiny code model.";
     AArch64BlockSections: [19..] "AArch64 accepts -fbasic-block-sections=.";

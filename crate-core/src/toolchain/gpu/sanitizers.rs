@@ -80,6 +80,7 @@ fn check_xnack(cx: Cx, opt: &Opt, id: &str) -> bool {
 /// What is left of one `-fsanitize=` for the arch `id`.
 fn narrow(cx: Cx, toolchain: &Toolchain, opt: &Opt, id: &str) -> Option<Opt> {
     if !cx.has(Change::SanitizersFilteredOneByOne) {
+        cx.claim("-fgpu-sanitize");
         let is_kept = sanitizes_gpu(cx) && opt.value() == "address" && check_xnack(cx, opt, id);
         return is_kept.then(|| opt.clone());
     }

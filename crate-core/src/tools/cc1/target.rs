@@ -141,11 +141,8 @@ pub(super) const PROCESSOR: &[Rule] = rules! {
     "code-model" Write(code_model) "Bounds how far apart code and data may lie.";
     "large-data" Write(large_data) "Objects above this size go in sections that may lie far away.";
     "tls-size" Write(tls_size) "The number of bits in an offset to a thread-local variable.";
-    "tls-descriptors" When("-enable-tlsdesc", |u| {
-        let is_default = u.triple.is_aarch64() && !u.options.contains("-mtls-dialect=");
-        host::uses_tls_descriptors(u.cx, u.triple)
-            || is_default && u.has(Change::AArch64AsksForTlsDescriptors)
-    }) "Thread-local variables are reached through descriptors, which is faster.";
+    "tls-descriptors" When("-enable-tlsdesc", |u| host::uses_tls_descriptors(u.cx, u.triple))
+        "Thread-local variables are reached through descriptors, which is faster.";
     "target-cpu" Write(|u, args| {
         let cpu = host::cpu_name(u.cx, u.triple);
         if !cpu.is_empty() {

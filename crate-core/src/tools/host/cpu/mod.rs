@@ -189,7 +189,9 @@ pub(crate) fn machine_outliner(line: &mut Line, triple: &Triple, prefix: &str) {
 
 /// Whether `-mtls-dialect` asks for TLS descriptors. Each call diagnoses a bad value anew.
 pub(crate) fn uses_tls_descriptors(cx: Cx, triple: &Triple) -> bool {
-    let Some(opt) = cx.last("-mtls-dialect=") else { return false };
+    let Some(opt) = cx.last("-mtls-dialect=") else {
+        return triple.is_aarch64() && cx.has(Change::AArch64AsksForTlsDescriptors);
+    };
     match opt.value() {
         _ if !triple.is_x86() => cx.unsupported_for_target(opt.spelling(), triple),
         "gnu" => {}
