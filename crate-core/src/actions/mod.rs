@@ -10,7 +10,7 @@ mod phases;
 use crate::Change;
 use crate::file_type::{FileType, Phase};
 use crate::limits::{self, Stop};
-use crate::options::Options;
+use crate::options::{Options, table};
 use crate::plan::OffloadKind::{Cuda, Hip, OpenMp};
 use crate::prelude::*;
 use crate::session::Cx;
@@ -42,7 +42,11 @@ pub(crate) fn build(
     if last_phase == Phase::Link {
         phases::prepare_link(cx, options);
     }
-    if cx.with(options).given("-include-pch") && cx.with(options).given("-ignore-pch") {
+    let can_ignore_pch = table::spelled("-ignore-pch", cx.release).next().is_some();
+    if can_ignore_pch
+        && cx.with(options).given("-include-pch")
+        && cx.with(options).given("-ignore-pch")
+    {
         options.remove("-include-pch");
     }
     let cx = cx.with(options);

@@ -183,6 +183,10 @@ impl Devices {
             };
             lanes.sort_by_cached_key(|lane| name(lane).map(|name| (rank(&name), name)));
             lanes.dedup_by_key(|lane| name(lane));
+            if by_table && lanes.is_empty() {
+                cx.claim(["-emit-llvm", "-S"]);
+                return Ok(None);
+            }
         } else {
             cx.claim(["--offload-host-only", "--offload-device-only", "--offload-host-device"]);
             if !cx.has(Change::CuidForEveryDriver) && !devices::check_cuid_options(cx) {

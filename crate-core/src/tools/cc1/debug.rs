@@ -285,7 +285,9 @@ const OBJECT_NAME: &[Rule] = rules! {
 };
 
 fn splits(u: &Unit) -> bool {
-    *u.debug().fission.get(u.cx) != Fission::Off && u.is_elf() && u.generates_code()
+    *u.debug().fission.get(u.cx) != Fission::Off
+        && !u.toolchain.triple.is_spirv()
+        && u.generates_code()
 }
 
 fn level(u: &Unit, args: &mut Args) {
