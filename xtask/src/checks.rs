@@ -116,7 +116,8 @@ fn wasm_in_chromium() -> Result<()> {
     fs::create_dir_all(shell::root().join("target"))?;
     fs::write(&settings, serde_json::json!({ "goog:chromeOptions": options }).to_string())?;
     let mut tests = wasm_tests()?;
-    tests.env("WASM_BINDGEN_USE_BROWSER", "1").env("CHROMEDRIVER", browser.driver);
+    // On the page's own thread a long test would keep ChromeDriver waiting until it gives up.
+    tests.env("WASM_BINDGEN_USE_DEDICATED_WORKER", "1").env("CHROMEDRIVER", browser.driver);
     shell::run(tests.env("WASM_BINDGEN_TEST_WEBDRIVER_JSON", settings))
 }
 
