@@ -6,13 +6,14 @@ const [WARM_UP, EDITS] = [20, 200];
 const command = process.argv[2];
 
 async function edit(box, { command, count }) {
-  const lanes = () => [...document.querySelectorAll(".lane-name")].map((lane) => lane.textContent);
+  // Not the lanes: those that are alike are folded, and their names shortened.
+  const jobs = () => [...document.querySelectorAll(".job .head")].map((job) => job.textContent);
   const times = [];
   for (let index = 0; index < count; index++) {
     const suffix = index % 2 ? "" : "a";
     const updated = new Promise((resolve) => {
       const observer = new MutationObserver(() => {
-        if (lanes().join().includes("sm_90a") !== Boolean(suffix)) return;
+        if (jobs().join().includes("sm_90a") !== Boolean(suffix)) return;
         observer.disconnect();
         // A later microtask, so that the rest of the page has been drawn too.
         queueMicrotask(() => resolve(performance.now()));
@@ -29,7 +30,7 @@ async function edit(box, { command, count }) {
 }
 
 pageTest("typing", { state: { command } }, async (page) => {
-  await shows(page.locator(".lane-name"), "sm_");
+  await shows(page.locator(".job .head"), "sm_90");
   const times = await commandBox(page).evaluate(edit, { command, count: WARM_UP + EDITS });
   console.log(String(times.slice(WARM_UP).sort((a, b) => a - b)[Math.floor(0.95 * EDITS)]));
 });

@@ -306,7 +306,7 @@ pub(super) const HOOKS: &[Rule] = rules! {
     "hotpatch-list" Each(&["-fms-secure-hotpatch-functions-list="], |_, opt, args| {
         args.words.extend(opt.values.iter().map(|name| [opt.spelling(), name].concat()));
     }) "This function is to be hot-patched.";
-    If(|u| !u.triple.is_gpu(), rules! {
+    If(|u| !u.triple.is_gpu() || u.toolchain.family == crate::toolchain::Family::Generic, rules! {
         "gprof" Last("-pg") "Every function calls mcount, for gprof.";
         "fentry" LastFor("-mfentry", Triple::is_x86)
             "The profiling call comes before the function's prologue.";

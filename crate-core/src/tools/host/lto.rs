@@ -181,6 +181,7 @@ fn opt_level(line: &mut Line, triple: &Triple) {
             (_, "g") => "1",
             (_, "s" | "z") => "2",
             (_, level @ ("0" | "1" | "2" | "3")) => level,
+            (_, "") if !cx.has(Change::LtoLevelIsReadLikeCompilers) => return,
             (_, level) if !cx.has(Change::LtoLevelIsReadLikeCompilers) => level,
             (_, level) if level.parse::<i32>().is_ok() => {
                 let message = format!(
