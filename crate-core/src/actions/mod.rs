@@ -38,6 +38,12 @@ pub(crate) fn build(
     toolchains: &Toolchains,
     inputs: &[Input],
 ) -> Result<Graph, Stop> {
+    // The release that reads any word after -Z as one option does so only to refuse it.
+    let internal = cx.with(options).matching("-Z");
+    if let Some(opt) = internal.iter().rfind(|opt| opt.row.kind == table::Kind::Joined) {
+        let message = format!("unsupported use of internal gcc -Z option '{}'", opt.text());
+        cx.about(&opt.causes, || cx.error(message));
+    }
     let Fact { value: last_phase, causes: stop } = cx.fact(|| phases::last(cx.with(options)));
     if last_phase == Phase::Link {
         phases::prepare_link(cx, options);
