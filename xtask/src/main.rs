@@ -9,6 +9,7 @@ mod package;
 mod reference;
 mod shell;
 mod site;
+mod split;
 mod tools;
 mod types;
 

@@ -1,6 +1,6 @@
 //! `cargo xtask serve` and `dist`, and the limit on what the page loads.
 
-use crate::{manual, package, shell, tools, types};
+use crate::{manual, package, shell, split, tools, types};
 use anyhow::{Result, ensure};
 use std::process::Command;
 use std::{env, fs};
@@ -28,7 +28,10 @@ pub fn serve(trunk_args: &[String]) -> Result<()> {
 
 pub fn dist() -> Result<()> {
     types::write()?;
-    shell::run(trunk()?.args(["build", "--release"]))?;
+    // wasm-opt warns of the relocations. It only passes them on, and the cut drops them.
+    shell::run(trunk()?.args(["build", "--release"]).env("OFFPLAN_KEEP_RELOCATIONS", "1"))?;
+    let linked = format!("target/{}/wasm/offplan_web.wasm", tools::WASM);
+    split::write(&shell::root().join("dist"), &shell::root().join(linked))?;
     package::declarations()?;
     manual::build()?;
     eprintln!("the site is in {}", shell::root().join("dist").display());

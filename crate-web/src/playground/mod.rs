@@ -2,10 +2,12 @@
 
 mod command;
 pub mod controls;
+mod exports;
 mod header;
 mod notices;
 mod page;
 mod panels;
+mod rest;
 mod side;
 mod tabs;
 
@@ -15,6 +17,7 @@ use crate::dom;
 use crate::model::focus::Selection;
 use crate::model::{MAX_EDITED_BYTES, Model, Msg, Save, gallery, link};
 use gloo::timers::callback::Timeout;
+use rest::{REST, Rest};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlElement};
 use yew::AppHandle;
@@ -56,35 +59,41 @@ pub fn start_playground(root: Element, host: Host) -> Playground {
 
 #[wasm_bindgen]
 impl Playground {
+    /// Switches on the panels that the first plan does without. Their code must have loaded.
+    #[wasm_bindgen(js_name = addRest)]
+    pub fn add_rest(&self) {
+        self.0.send_message(Event::Loaded(&REST));
+    }
+
     /// Opens what the address holds, or the JSON that `Host::save` was given in its place.
     pub fn open(&self, fragment: &str, json: Option<String>) {
-        self.0.send_message(Some(Msg::Open(match json {
+        self.0.send_message(Msg::Open(match json {
             Some(json) => link::from_json(&json),
             None if fragment.is_empty() => Ok(gallery::OPENING.state()),
             None => link::decode(fragment),
-        })));
+        }));
     }
 
     #[wasm_bindgen(js_name = loadFile)]
     pub fn load_file(&self, name: String, bytes: Vec<u8>, as_machine: bool) {
         let load = if as_machine { Msg::MachineFile } else { Msg::File };
-        self.0.send_message(Some(load(name, bytes)));
+        self.0.send_message(load(name, bytes));
     }
 
     /// Takes a pasted text that is too long for the command box, and says whether it did.
     pub fn paste(&self, text: String) -> bool {
         let is_long = text.len() > MAX_EDITED_BYTES;
-        self.0.send_message_batch(Vec::from_iter(is_long.then_some(Some(Msg::Text(text)))));
+        self.0.send_message_batch(Vec::from_iter(is_long.then_some(Msg::Text(text).into())));
         is_long
     }
 
     /// Puts back what the command box held before a reload.
     pub fn retype(&self, text: String) {
-        self.0.send_message(Some(Msg::Typed(text, 0)));
+        self.0.send_message(Msg::Typed(text, 0));
     }
 
     pub fn alert(&self, message: String) {
-        self.0.send_message(Some(Msg::Alert(Some(message))));
+        self.0.send_message(Msg::Alert(Some(message)));
     }
 
     /// Takes the keys that work anywhere on the page, and says whether this was one.
@@ -102,7 +111,7 @@ impl Playground {
             ]),
             _ => return false,
         };
-        self.0.send_message(Some(msg));
+        self.0.send_message(msg);
         true
     }
 }
@@ -112,6 +121,19 @@ pub struct Props {
     host: Host,
 }
 
+pub enum Event {
+    User(Msg),
+    /// The timer in [`App::later`] has run out.
+    Timer,
+    Loaded(&'static Rest),
+}
+
+impl From<Msg> for Event {
+    fn from(msg: Msg) -> Event {
+        Event::User(msg)
+    }
+}
+
 pub struct App {
     model: Model,
     send: Callback<Msg>,
@@ -119,38 +141,41 @@ pub struct App {
     /// Runs what need not hold up the drawing: the rest of a long log, and saving.
     later: Option<Timeout>,
     slices: u32,
+    rest: Option<&'static Rest>,
 }
 
 impl Component for App {
-    /// None when the timer in `later` has run out.
-    type Message = Option<Msg>;
+    type Message = Event;
     type Properties = Props;
 
     fn create(cx: &Context<Self>) -> App {
         let model = Model::new(gallery::OPENING.state());
         App {
             model,
-            send: cx.link().callback(Some),
+            send: cx.link().callback(Event::User),
             root: NodeRef::default(),
             later: None,
             slices: 0,
+            rest: None,
         }
     }
 
-    fn update(&mut self, cx: &Context<Self>, msg: Option<Msg>) -> bool {
-        let is_timer = msg.is_none();
+    fn update(&mut self, cx: &Context<Self>, event: Event) -> bool {
+        let is_timer = matches!(event, Event::Timer);
         let was_busy = self.model.listing.progress().is_some();
-        match msg {
-            Some(msg) => self.model.update(msg),
-            None => self.plan_a_slice(),
+        match event {
+            Event::User(msg) => self.model.update(msg),
+            Event::Timer => self.plan_a_slice(),
+            Event::Loaded(rest) => self.rest = Some(rest),
         }
         // Keystrokes are saved once they are drawn, and other changes at once.
         if is_timer || self.model.unsaved == Some(Save::Push) {
             self.save(&cx.props().host);
         }
         let link = cx.link().clone();
-        let is_behind = self.model.unsaved.is_some() || self.model.listing.progress().is_some();
-        self.later = is_behind.then(|| Timeout::new(0, move || link.send_message(None)));
+        let can_save = self.model.unsaved.is_some() && self.rest.is_some();
+        let is_behind = can_save || self.model.listing.progress().is_some();
+        self.later = is_behind.then(|| Timeout::new(0, move || link.send_message(Event::Timer)));
         self.slices = self.slices.wrapping_add(1);
         !is_timer || was_busy && (!is_behind || self.slices.is_multiple_of(SLICES_PER_DRAWING))
     }
@@ -168,7 +193,8 @@ impl Component for App {
     }
 
     fn view(&self, cx: &Context<Self>) -> Html {
-        let page = &Page { model: &self.model, send: &self.send, host: &cx.props().host };
+        let page =
+            &Page { model: &self.model, send: &self.send, host: &cx.props().host, rest: self.rest };
         html! {
             <div class="app" ref={&self.root}>
                 {header::view(page)}
@@ -190,9 +216,11 @@ impl Component for App {
 
 impl App {
     fn save(&mut self, host: &Host) {
-        if let Some(how) = self.model.unsaved.take() {
-            let fragment = link::encode(&self.model.state);
-            let json = fragment.is_none().then(|| link::to_json(&self.model.state));
+        if let Some(rest) = self.rest
+            && let Some(how) = self.model.unsaved.take()
+        {
+            let fragment = (rest.link)(&self.model.state);
+            let json = fragment.is_none().then(|| (rest.json)(&self.model.state));
             host.save(fragment, json, how == Save::Push);
         }
     }

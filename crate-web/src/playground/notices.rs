@@ -33,7 +33,7 @@ pub fn view(page: &Page) -> Html {
     }
     if let Some(current) = model.fresh() {
         lines.push(said(&current.plan));
-        lines.push(crate::explain::advice::view(page));
+        lines.extend(page.rest.map(|rest| (rest.advice)(page)));
         lines.extend(
             current.missing_files.iter().take(MAX_NOTES).map(|path| missing_file(page, path)),
         );

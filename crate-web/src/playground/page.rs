@@ -1,6 +1,7 @@
 //! What every part of the page draws from, and the few kinds of control that they all use.
 
 use super::Host;
+use super::rest::Rest;
 use crate::dom;
 use crate::model::{Model, Msg};
 use crate::view::{aria, text};
@@ -11,6 +12,8 @@ pub struct Page<'a> {
     pub model: &'a Model,
     pub send: &'a Callback<Msg>,
     pub host: &'a Host,
+    /// None until it has loaded.
+    pub rest: Option<&'static Rest>,
 }
 
 /// Makes a message from a field's new value.

@@ -1,9 +1,9 @@
 //! The tabs of the main area and of the side panel. A new panel is one row here.
 
 use super::{Page, side, tabs};
+use crate::dom;
 use crate::model::Msg;
 use crate::view::aria;
-use crate::{dom, explain};
 use yew::prelude::*;
 
 pub struct Panel {
@@ -15,25 +15,21 @@ pub struct Panel {
 
 pub const MAIN: &[Panel] = &[
     Panel { id: "", label: "Plan", view: tabs::plan },
-    Panel { id: "output", label: "Output", view: explain::outputs::view },
-    Panel { id: "fates", label: "Where flags go", view: explain::flags::view },
-    Panel { id: "searches", label: "Searches", view: explain::searches::view },
-    Panel { id: "compare", label: "Compare", view: explain::compare::view },
-    Panel { id: "commands", label: "-###", view: |page| tabs::raw(page, "-###") },
-    Panel { id: "phases", label: "Phases", view: |page| tabs::raw(page, "-ccc-print-phases") },
-    Panel {
-        id: "bindings",
-        label: "Bindings",
-        view: |page| tabs::raw(page, "-ccc-print-bindings"),
-    },
+    Panel { id: "output", label: "Output", view: |page| page.later(|rest| rest.outputs) },
+    Panel { id: "fates", label: "Where flags go", view: |page| page.later(|rest| rest.fates) },
+    Panel { id: "searches", label: "Searches", view: |page| page.later(|rest| rest.searches) },
+    Panel { id: "compare", label: "Compare", view: |page| page.later(|rest| rest.compare) },
+    Panel { id: "commands", label: "-###", view: |page| page.later(|rest| rest.raw) },
+    Panel { id: "phases", label: "Phases", view: |page| page.later(|rest| rest.raw) },
+    Panel { id: "bindings", label: "Bindings", view: |page| page.later(|rest| rest.raw) },
 ];
 
 pub const SIDE: &[Panel] = &[
     Panel { id: "", label: "Examples", view: side::examples::view },
-    Panel { id: "why", label: "Why", view: side::why::view },
-    Panel { id: "flags", label: "Flags", view: side::flags::view },
-    Panel { id: "arches", label: "Arches", view: side::arches::view },
-    Panel { id: "machine", label: "Machine", view: side::machine::view },
+    Panel { id: "why", label: "Why", view: |page| page.later(|rest| rest.why) },
+    Panel { id: "flags", label: "Flags", view: |page| page.later(|rest| rest.flags) },
+    Panel { id: "arches", label: "Arches", view: |page| page.later(|rest| rest.arches) },
+    Panel { id: "machine", label: "Machine", view: |page| page.later(|rest| rest.machine) },
 ];
 
 /// A row of tabs and the open one's panel. An unknown id opens the first.
