@@ -39,7 +39,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let (mut table, mut starts) = (String::new(), Vec::new());
     let mut names = BTreeSet::from(["<input>", "<unknown>"].map(name_hash));
-    for line in fs::read_to_string("src/options/table.tsv")?.lines() {
+    // Few lists of groups differ, so rows give theirs by number. The first is empty.
+    let mut groups = vec![String::new()];
+    let rows = fs::read_to_string("src/options/table.tsv")?;
+    for line in rows.lines() {
         let mut columns: Vec<&str> = line.split('\t').collect();
         columns.resize(9, "");
         let key = if columns[7].is_empty() { columns[0] } else { columns[7] };
@@ -52,6 +55,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
         columns[3] = &flags;
+        let known = groups.iter().position(|names| *names == columns[4]);
+        let number = known.unwrap_or(groups.len()).to_string();
+        groups.extend(known.is_none().then(|| columns[4].to_owned()));
+        columns[4] = number.trim_start_matches('0');
         starts.push(table.len());
         table += columns.join("\t").trim_end_matches('\t');
         table.push('\n');
@@ -62,6 +69,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         out.join("line_starts.rs"),
         format!("&{:?}", Vec::from_iter(starts.iter().step_by(4))),
     )?;
+    let lists =
+        groups.iter().map(|names| format!("&{:?}", Vec::from_iter(names.split_whitespace())));
+    fs::write(out.join("groups.rs"), format!("&[{}]", Vec::from_iter(lists).join(", ")))?;
     fs::write(out.join("name_hashes.rs"), format!("&{:?}", Vec::from_iter(names)))?;
     Ok(())
 }

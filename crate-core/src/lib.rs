@@ -5,10 +5,19 @@
 #[macro_use]
 extern crate alloc;
 
+/// As the standard one, but with room from the start: most texts here are paths that begin with a
+/// variable, for which the standard one grows its buffer several times.
+macro_rules! format {
+    ($($argument:tt)*) => { $crate::text::formatted(format_args!($($argument)*)) };
+}
+
 mod actions;
 mod arch;
 pub mod catalog;
 pub mod check;
+// The page sorts with this too; it is not part of the stable API.
+#[doc(hidden)]
+pub mod collections;
 mod command;
 pub mod compare;
 mod driver;
@@ -58,8 +67,10 @@ pub fn plan(command: &[impl AsRef<str>], machine: &Machine, release: Release) ->
     inner::plan(command, machine, release, None)
 }
 
-/// What `std` would put in scope.
+/// What `std` would put in scope, and a few of our own.
 mod prelude {
+    pub(crate) use crate::collections::{Map, Set};
+    pub(crate) use crate::text::Split as _;
     pub(crate) use alloc::borrow::ToOwned;
     pub(crate) use alloc::boxed::Box;
     pub(crate) use alloc::string::{String, ToString};

@@ -20,6 +20,6 @@ pub(crate) fn any_radix(text: &str) -> Option<i64> {
 
 /// One to four numbers with dots between them.
 pub(crate) fn version(text: &str) -> Option<Vec<u32>> {
-    let parts: Vec<u32> = text.split('.').map(decimal).collect::<Option<_>>()?;
+    let parts: Vec<u32> = text.parts(b'.').map(decimal).collect::<Option<_>>()?;
     (parts.len() <= 4).then_some(parts)
 }

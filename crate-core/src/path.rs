@@ -67,7 +67,7 @@ pub(crate) fn with_extension(path: &str, extension: &str) -> String {
 /// Drops `.` components and doubled slashes, and with `parents` also `..` and what it undoes.
 pub(crate) fn remove_dots(path: &str, parents: bool) -> String {
     let mut kept: Vec<&str> = Vec::new();
-    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
+    for part in path.parts(b'/').filter(|part| !matches!(*part, "" | ".")) {
         if !parents || part != ".." {
             kept.push(part);
         } else if kept.last().is_some_and(|last| *last != "..") {

@@ -1,6 +1,7 @@
 //! Undoes what editors and operating systems do to a saved file.
 
 use crate::prelude::*;
+use core::fmt;
 
 /// The characters that Windows-1252 has at 0x80 to 0x9f, where Latin-1 has controls.
 const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
@@ -108,11 +109,36 @@ pub(crate) fn excerpt(text: &str) -> String {
     text.chars().take(SHOWN).chain(text.chars().nth(SHOWN).map(|_| '…')).collect()
 }
 
-/// `text.split(separator)` for an ASCII separator. It is quicker on short parts.
-pub(crate) fn split(text: &str, separator: u8) -> Parts<'_> {
-    Parts { rest: Some(text), separator }
+#[inline(never)]
+pub(crate) fn formatted(arguments: fmt::Arguments) -> String {
+    let mut text = String::with_capacity(96);
+    // Writing to a string cannot fail.
+    _ = fmt::write(&mut text, arguments);
+    text
 }
 
+/// `text.split(separator)` for an ASCII separator. It is quicker on short parts, and less code.
+pub(crate) trait Split {
+    fn parts(&self, separator: u8) -> Parts<'_>;
+}
+
+impl Split for str {
+    fn parts(&self, separator: u8) -> Parts<'_> {
+        Parts { rest: Some(self), separator }
+    }
+}
+
+/// The text up to the first separator, or all of it.
+#[inline(always)]
+pub(crate) fn first_part(text: &str, separator: u8) -> &str {
+    let (bytes, mut end) = (text.as_bytes(), 0);
+    while end < bytes.len() && bytes[end] != separator {
+        end += 1;
+    }
+    text.split_at(end).0
+}
+
+#[derive(Clone)]
 pub(crate) struct Parts<'a> {
     rest: Option<&'a str>,
     separator: u8,
@@ -123,11 +149,8 @@ impl<'a> Iterator for Parts<'a> {
 
     fn next(&mut self) -> Option<&'a str> {
         let rest = self.rest?;
-        let (bytes, mut end) = (rest.as_bytes(), 0);
-        while end < bytes.len() && bytes[end] != self.separator {
-            end += 1;
-        }
-        self.rest = rest.get(end + 1..);
-        rest.get(..end)
+        let part = first_part(rest, self.separator);
+        self.rest = rest.split_at_checked(part.len() + 1).map(|(_, after)| after);
+        Some(part)
     }
 }

@@ -5,13 +5,15 @@ use crate::prelude::*;
 use alloc::rc::Rc;
 
 /// One thing that was read.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Trace {
     /// A position in the command.
     Flag(usize),
-    Config(Rc<str>),
+    /// A position among the session's config files.
+    Config(usize),
     Variable(&'static str),
-    File(Rc<str>),
+    /// A position in the session's log of probes.
+    File(usize),
     Change(Change),
 }
 
@@ -45,8 +47,7 @@ impl Causes {
 pub(crate) fn flags(traces: &[Trace]) -> Vec<usize> {
     let position = |trace: &Trace| if let Trace::Flag(at) = trace { Some(*at) } else { None };
     let mut flags: Vec<usize> = traces.iter().filter_map(position).collect();
-    flags.sort_unstable();
-    flags.dedup();
+    crate::collections::sort_unique(&mut flags);
     flags
 }
 

@@ -27,7 +27,7 @@ const SYSTEMS: &str = "linux cuda amdhsa amdpal mesa3d nvcl darwin macos ios tvo
 const ENVIRONMENTS: &str = "gnu musl eabi android msvc itanium cygnus coreclr simulator macabi ohos llvm code16 elf coff macho";
 
 fn starts_with_any(text: &str, prefixes: &str) -> bool {
-    prefixes.split(' ').any(|prefix| text.starts_with(prefix))
+    prefixes.parts(b' ').any(|prefix| text.starts_with(prefix))
 }
 
 fn cpu(name: &str) -> Cpu {
@@ -46,8 +46,9 @@ fn cpu(name: &str) -> Cpu {
 /// Whether `part` names a processor, vendor, system or environment, for slots 0 to 3.
 fn fits(slot: usize, part: &str) -> bool {
     match slot {
+        _ if part == "unknown" => false,
         0 => cpu(part) != Cpu::Unknown,
-        1 => VENDORS.split(' ').any(|vendor| vendor == part),
+        1 => VENDORS.parts(b' ').any(|vendor| vendor == part),
         2 => starts_with_any(part, SYSTEMS),
         _ => starts_with_any(part, ENVIRONMENTS),
     }
@@ -62,12 +63,12 @@ pub(crate) struct Triple {
 
 impl Triple {
     pub fn new(text: &str) -> Triple {
-        Triple { text: text.to_owned(), cpu: cpu(text.split('-').next().unwrap_or_default()) }
+        Triple { text: text.to_owned(), cpu: cpu(text.parts(b'-').next().unwrap_or_default()) }
     }
 
     /// With each recognised part moved to its slot: `x86_64-linux-gnu` gains the vendor `unknown`.
     pub fn normalized(&self) -> Triple {
-        let mut parts: Vec<&str> = self.text.split('-').collect();
+        let mut parts: Vec<&str> = self.text.parts(b'-').collect();
         for slot in 0..4 {
             let is_settled = |at: usize| at < 4 && fits(at, parts[at]);
             if slot < parts.len() && is_settled(slot) {
@@ -93,7 +94,7 @@ impl Triple {
     }
 
     fn part(&self, slot: usize) -> &str {
-        self.text.splitn(4, '-').nth(slot).unwrap_or_default()
+        self.text.parts(b'-').nth(slot).unwrap_or_default()
     }
 
     pub fn arch_name(&self) -> &str {
@@ -113,7 +114,7 @@ impl Triple {
     }
 
     pub fn environment(&self) -> &str {
-        self.part(3)
+        self.text.splitn(4, '-').nth(3).unwrap_or_default()
     }
 
     /// Whether the vendor or the system is missing, or not one that clang knows.

@@ -70,7 +70,7 @@ pub(crate) fn arch(id: &str, release: Release) -> Option<&'static Arch> {
         "generic" if release.has(Change::AmdGenericProcessorNames) => "gfx600",
         "generic-hsa" if release.has(Change::AmdGenericProcessorNames) => "gfx700",
         name if name.starts_with("gfx") => name,
-        name => table::ALIASES.iter().find(|row| row.1.split(' ').any(|alias| alias == name))?.0,
+        name => table::ALIASES.iter().find(|row| row.1.parts(b' ').any(|alias| alias == name))?.0,
     };
     super::find(name, release).filter(|arch| arch.vendor == Vendor::Amd)
 }
@@ -86,7 +86,7 @@ pub(crate) fn canonical(id: &str, release: Release) -> Option<String> {
 /// Two canonical IDs of one processor, where the later names a feature that the first leaves open.
 pub(crate) fn conflict(ids: &[&str], _release: Release) -> Option<(String, String)> {
     let mut sorted = ids.to_vec();
-    sorted.sort_unstable();
+    crate::collections::sort(&mut sorted);
     let mut firsts: Vec<&str> = Vec::new();
     for id in sorted {
         match firsts.iter().find(|first| without_features(first) == without_features(id)) {

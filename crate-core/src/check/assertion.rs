@@ -133,7 +133,7 @@ impl Jobs {
     fn find<'p>(&self, plan: &'p Plan) -> Result<Vec<&'p Job>, String> {
         let mut jobs = all_jobs(&plan.jobs);
         jobs.retain(|job| job.tool == self.tool);
-        if jobs.is_empty() && !TOOLS.split(' ').any(|tool| tool == self.tool) {
+        if jobs.is_empty() && !TOOLS.parts(b' ').any(|tool| tool == self.tool) {
             let tools = TOOLS.replace(' ', ", ");
             return Err(format!("there is no tool '{}'; the tools are {tools}", self.tool));
         }
@@ -168,11 +168,11 @@ fn all_jobs(jobs: &[Job]) -> Vec<&Job> {
 
 /// A bare processor stands for each of its target IDs.
 fn is_arch(found: &str, wanted: &str) -> bool {
-    found == wanted || found.split(':').next() == Some(wanted)
+    found == wanted || found.parts(b':').next() == Some(wanted)
 }
 
 fn check_arch(name: &str) -> Result<(), String> {
-    let processor = name.split(':').next().unwrap_or(name);
+    let processor = name.parts(b':').next().unwrap_or(name);
     let is_known = Release::all().any(|release| arch::find(processor, release).is_some());
     if is_known { Ok(()) } else { Err(format!("there is no GPU arch '{}'", excerpt(name))) }
 }
@@ -225,7 +225,7 @@ fn matches(word: &str, pattern: &str) -> bool {
     let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
     let inside = word.strip_prefix(start).and_then(|word| word.strip_suffix(end));
     let after = |rest, part| str::split_once(rest, part).map(|pair| pair.1);
-    inside.and_then(|inside| middle.split('*').try_fold(inside, after)).is_some()
+    inside.and_then(|inside| middle.parts(b'*').try_fold(inside, after)).is_some()
 }
 
 fn check_image(plan: &Plan, wanted: bool, code: Option<Code>, arch: &str) -> Result<(), String> {

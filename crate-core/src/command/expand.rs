@@ -41,7 +41,7 @@ impl<'a> Expander<'a> {
     pub fn config(&mut self, path: &str, position: Option<usize>) -> Result<Vec<Word>, Failure> {
         let mut words = Vec::new();
         let text = format!("@{path}");
-        self.add(Word { text, position, file: None, is_from_config: true }, &mut words)?;
+        self.add(Word { text, position, is_from_config: true, ..Word::default() }, &mut words)?;
         Ok(words)
     }
 
@@ -109,12 +109,13 @@ impl<'a> Expander<'a> {
         let path = self.open.last().map(|file| file.0.clone()).unwrap_or_default();
         let file = Some(path.as_str().into());
         let Word { position, is_from_config, .. } = *named_by;
+        let config = is_from_config.then(|| self.session.config_trace(&path));
         let split = if is_from_config { tokenize::config_file } else { tokenize::response_file };
         for mut text in split(text) {
             if is_from_config {
                 text = self.relative_to_config(text, path::parent(&path))?;
             }
-            self.add(Word { text, position, file: file.clone(), is_from_config }, words)?;
+            self.add(Word { text, position, file: file.clone(), is_from_config, config }, words)?;
         }
         Ok(())
     }

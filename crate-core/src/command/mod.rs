@@ -18,6 +18,8 @@ pub(crate) struct Word {
     pub position: Option<usize>,
     pub file: Option<Rc<str>>,
     pub is_from_config: bool,
+    /// Cites the config file that holds it.
+    pub config: Option<Trace>,
 }
 
 impl Word {
@@ -27,8 +29,7 @@ impl Word {
     }
 
     pub fn causes(&self) -> Causes {
-        let config = self.file.clone().filter(|_| self.is_from_config).map(Trace::Config);
-        Causes::new(&Vec::from_iter(self.position.map(Trace::Flag).into_iter().chain(config)))
+        Causes::new(&Vec::from_iter(self.position.map(Trace::Flag).into_iter().chain(self.config)))
     }
 }
 

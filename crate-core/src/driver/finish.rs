@@ -6,7 +6,6 @@ use crate::plan::{self, Diagnostic, Job, ParsedOption, Plan};
 use crate::prelude::*;
 use crate::session::Session;
 use crate::toolchain::Toolchain;
-use alloc::collections::BTreeSet;
 
 /// Matching messages against options takes a pass over the command for each.
 const MOST_MATCHED_DIAGNOSTICS: usize = 50;
@@ -49,9 +48,7 @@ pub(super) fn plan(session: &Session, command: Vec<String>, draft: Draft) -> Pla
     for diagnostic in said.diagnostics.iter_mut().take(MOST_MATCHED_DIAGNOSTICS) {
         point_at_quoted_options(diagnostic, &options);
     }
-    let mut probes = session.probes.take();
-    keep_first(&mut probes.log, |probe| &probe.path);
-    keep_first(&mut probes.assumed, |path| path);
+    let probes = session.probes.take();
     Plan {
         format: 1,
         release: session.release,
@@ -75,9 +72,9 @@ fn point_at_quoted_options(diagnostic: &mut Diagnostic, options: &[ParsedOption]
     if diagnostic.flags.len() == 1 {
         return;
     }
-    let quoted: Vec<&str> = diagnostic.message.split('\'').skip(1).step_by(2).collect();
+    let quoted: Vec<&str> = diagnostic.message.parts(b'\'').skip(1).step_by(2).collect();
     let is_quoted = |option: &&ParsedOption| {
-        quoted.iter().any(|text| *text == option.name || text.split(' ').eq(&option.words))
+        quoted.iter().any(|text| *text == option.name || text.parts(b' ').eq(&option.words))
     };
     let mut flags: Vec<usize> =
         options.iter().filter(is_quoted).filter_map(|o| o.position).collect();
@@ -85,13 +82,4 @@ fn point_at_quoted_options(diagnostic: &mut Diagnostic, options: &[ParsedOption]
     if !flags.is_empty() {
         diagnostic.flags = flags;
     }
-}
-
-fn keep_first<T>(items: &mut Vec<T>, key: fn(&T) -> &String) {
-    let mut seen = BTreeSet::new();
-    // Lengths differ more often than paths do, and are quicker to compare.
-    let is_first: Vec<bool> =
-        items.iter().map(|item| seen.insert((key(item).len(), key(item)))).collect();
-    let mut is_first = is_first.into_iter();
-    items.retain(|_| is_first.next().unwrap_or(true));
 }

@@ -4,8 +4,8 @@ use crate::Change;
 use crate::options::table::Kind;
 use crate::options::{Attribute, Opt};
 use crate::plan::Job;
+use crate::prelude::*;
 use crate::session::Cx;
-use alloc::collections::BTreeSet;
 
 pub(super) fn report(cx: Cx, jobs: &[Job], has_actions: bool) {
     let warns = cx.error_count() == 0 && !cx.given("-Qunused-arguments");
@@ -18,7 +18,7 @@ pub(super) fn report(cx: Cx, jobs: &[Job], has_actions: bool) {
         && (has_actions || !cx.has(Change::TargetOptionsNeedAnInput));
     let claimed_flags =
         cx.options.iter().filter(|opt| opt.row.kind == Kind::Flag && opt.is_claimed());
-    let claimed_flags: BTreeSet<&str> = claimed_flags.map(Opt::key).collect();
+    let claimed_flags: Set<&str> = claimed_flags.map(Opt::key).collect();
     for opt in cx.options.iter().filter(|opt| !opt.is_claimed()) {
         if opt.has(Attribute::NeverUnused)
             || opt.row.kind == Kind::Flag && claimed_flags.contains(opt.key())

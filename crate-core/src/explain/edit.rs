@@ -76,10 +76,10 @@ impl<'a> Edit<'a> {
             };
             let Some((flag, list)) = word.rsplit_once('=') else { continue };
             let names_arches = flag.ends_with("arch") || flag.ends_with("-mcpu");
-            if names_arches && list.split(',').any(is_old) {
+            if names_arches && list.parts(b',').any(is_old) {
                 is_typed = true;
                 let kept: Vec<&str> = list
-                    .split(',')
+                    .parts(b',')
                     .filter_map(|arch| if is_old(arch) { new } else { Some(arch) })
                     .collect();
                 self = match kept[..] {

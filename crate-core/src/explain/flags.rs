@@ -203,7 +203,8 @@ impl Judge<'_> {
         } else if let Some(why) = said(Severity::Warning) {
             (Fate::Dropped, why)
         } else if entry.is_some_and(|entry| {
-            entry.has(Attribute::Ignored) || entry.groups().any(|group| group.contains("ignored"))
+            entry.has(Attribute::Ignored)
+                || entry.groups.iter().copied().any(|group| group.contains("ignored"))
         }) {
             (
                 Fate::Dropped,
@@ -303,7 +304,7 @@ impl Judge<'_> {
         let has = |name| self.columns.contains(&name);
         let is_for_link = entry.is_some_and(|entry| {
             entry.has(Attribute::LinkerInput)
-                || entry.groups().any(|group| group.starts_with("Link"))
+                || entry.groups.iter().copied().any(|group| group.starts_with("Link"))
         });
         let offloads = self.plan.actions.iter().any(|action| action.lane.device.is_some());
         let is_for_gpu = ["offload", "cuda", "hip", "gpu", "rocm", "openmp"]
@@ -343,7 +344,7 @@ impl Judge<'_> {
 
 /// What an option sets: the same for `-fx`, `-fno-x` and `-fx=1`, and for all of `-O` and of `-g`.
 fn setting(word: &str) -> String {
-    let name = word.split('=').next().unwrap_or_default();
+    let name = word.parts(b'=').next().unwrap_or_default();
     let is_level = name.starts_with("-O")
         || name.strip_prefix("-g").is_some_and(|level| level.bytes().all(|c| c.is_ascii_digit()));
     match name {

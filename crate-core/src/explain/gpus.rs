@@ -141,13 +141,13 @@ fn nvidia_fits(image: &Image, (built, suffix): (u16, &str), device: u16) -> bool
 }
 
 fn features(id: &str) -> impl Iterator<Item = &str> {
-    id.split(':').skip(1)
+    id.parts(b':').skip(1)
 }
 
 fn amd_fits(id: &str, gpu: &str) -> bool {
     let (built, device) = (without_features(id), without_features(gpu));
     let is_member =
-        |row: &(&str, &str)| row.0 == built && row.1.split(' ').any(|name| name == device);
+        |row: &(&str, &str)| row.0 == built && row.1.parts(b' ').any(|name| name == device);
     let name = |feature: &'_ str| feature.trim_end_matches(['+', '-']).to_owned();
     let contradicts =
         |ours: &str| features(gpu).any(|theirs| name(theirs) == name(ours) && theirs != ours);

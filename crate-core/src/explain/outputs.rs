@@ -226,7 +226,7 @@ fn named_arches(plan: &Plan) -> BTreeSet<&str> {
         let list = match option.name {
             "-march=" if list == "native" => continue,
             "--offload-arch=" | "--offload-arch" | "-march=" | "-mcpu=" => {
-                option.values.iter().flat_map(|it| it.split(',')).collect()
+                option.values.iter().flat_map(|it| it.parts(b',')).collect()
             }
             _ if is_passed_on => list.split(['=', ',']).skip(1).collect(),
             _ => Vec::new(),

@@ -148,7 +148,7 @@ pub(super) fn of_hazard<'a>(
             case.offer(case.edit().add(&[&format!("--cuda-feature={subject}")]));
         }
         "host-option" => {
-            let stem = subject.split('=').next().unwrap_or_default();
+            let stem = subject.parts(b'=').next().unwrap_or_default();
             let is_meant = |option: &ParsedOption| option.words[0].starts_with(stem);
             let typed = plan.options.iter().filter(|option| is_meant(option));
             let on_host = |edit: Edit<'a>, option: &ParsedOption| {
@@ -199,7 +199,7 @@ impl<'a> Case<'a> {
     }
 
     fn quoted(&self, index: usize) -> &'a str {
-        self.message.split('\'').nth(2 * index + 1).unwrap_or_default()
+        self.message.parts(b'\'').nth(2 * index + 1).unwrap_or_default()
     }
 
     fn other_installations(&mut self, subject: &str) {
@@ -260,7 +260,7 @@ impl<'a> Case<'a> {
     fn old_device_libraries(&mut self) {
         let what = self
             .message
-            .split(';')
+            .parts(b';')
             .next()
             .and_then(|head| head.split_once(" for "))
             .unwrap_or_default()
@@ -283,7 +283,7 @@ impl<'a> Case<'a> {
     fn arches(&self) -> Vec<&'a str> {
         let options =
             self.plan.options.iter().filter(|option| option.name.starts_with("--offload-arch"));
-        options.flat_map(|option| &option.values).flat_map(|list| list.split(',')).collect()
+        options.flat_map(|option| &option.values).flat_map(|list| list.parts(b',')).collect()
     }
 
     /// The machine's own GPUs of one vendor, and then a common one.
@@ -310,7 +310,7 @@ impl<'a> Case<'a> {
     }
 
     fn arch_outside_cuda(&mut self) {
-        let arch = self.message.split(' ').nth(2).unwrap_or_default();
+        let arch = self.message.parts(b' ').nth(2).unwrap_or_default();
         let version = read::search(self.plan, "CUDA").and_then(|search| search.version.as_deref());
         if let Some((version, (first, _))) = version.zip(ptxas_range(arch)) {
             self.advise(&format!("The CUDA that was found is {version}. NVIDIA added {arch} in {first}, and drops old arches in major versions."));
@@ -392,7 +392,7 @@ impl<'a> Case<'a> {
 
     fn undetected_arch(&mut self) {
         self.advise("Clang asks a helper program for this machine's GPUs, and got none of this vendor. A build machine without a GPU must name the arch.");
-        let has = |text| self.message.split(':').next().is_some_and(|head| head.contains(text));
+        let has = |text| self.message.parts(b':').next().is_some_and(|head| head.contains(text));
         let is_nvidia = has("nvptx") || has("CUDA");
         self.other_arches("native", is_nvidia);
         if !is_nvidia && !has("amd") && !has("HIP") {
@@ -414,8 +414,8 @@ impl<'a> Case<'a> {
 
     fn misspelt(&mut self) {
         let meant =
-            self.message.rsplit_once("did you mean '").and_then(|end| end.1.split('\'').next());
-        let words: Vec<&str> = meant.unwrap_or_default().split(' ').collect();
+            self.message.rsplit_once("did you mean '").and_then(|end| end.1.parts(b'\'').next());
+        let words: Vec<&str> = meant.unwrap_or_default().parts(b' ').collect();
         let position = self
             .flags
             .last()

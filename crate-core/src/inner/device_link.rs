@@ -8,7 +8,6 @@ use crate::plan::{Job, Lane, OffloadKind, Severity};
 use crate::prelude::*;
 use crate::triple::{Cpu, Triple};
 use crate::{Change, driver, path};
-use alloc::collections::BTreeMap;
 
 /// The result of one device link.
 pub(super) struct Linked {
@@ -382,7 +381,9 @@ fn plan_clang(wrapper: &Wrapper, clang: &mut Job, inputs: &[Input], made: &mut M
         }
         driver::run(session, command.map(String::from).collect())
     });
-    wrapper.session.probes.borrow_mut().log.append(&mut plan.probes);
+    for probe in &plan.probes {
+        wrapper.session.probes.borrow_mut().note(&probe.path, probe.found);
+    }
     let errors = plan.diagnostics.iter().filter(|said| said.severity >= Severity::Error);
     clang.inner_notes =
         errors.map(|error| format!("This clang would fail: {}", error.message)).collect();
@@ -392,7 +393,7 @@ fn plan_clang(wrapper: &Wrapper, clang: &mut Job, inputs: &[Input], made: &mut M
 
     let holders: Vec<_> =
         clang.args.iter().flat_map(|group| group.words.iter().map(move |_| group)).collect();
-    let sources: BTreeMap<&str, &String> =
+    let sources: Map<&str, &String> =
         inputs.iter().map(|input| (&*input.name, &input.source)).collect();
     for job in &mut plan.jobs {
         job.lane = clang.lane.clone();
@@ -412,7 +413,7 @@ fn plan_clang(wrapper: &Wrapper, clang: &mut Job, inputs: &[Input], made: &mut M
     clang.inner = plan.jobs;
 }
 
-fn trace_inputs(jobs: &mut [Job], sources: &BTreeMap<&str, &String>) {
+fn trace_inputs(jobs: &mut [Job], sources: &Map<&str, &String>) {
     for job in jobs {
         for input in &mut job.inputs {
             if let Some(source) = sources.get(input.as_str()) {

@@ -4,7 +4,6 @@ use super::made::{Image, Made};
 use super::wrapper::{INPUT, Origin, Wrapper};
 use crate::prelude::*;
 use crate::{Change, path};
-use alloc::collections::BTreeSet;
 
 /// An image, and the input that holds it.
 #[derive(Clone)]
@@ -44,7 +43,7 @@ pub(super) fn by_target(wrapper: &Wrapper, made: &Made) -> Vec<Vec<Found>> {
 }
 
 fn collect(wrapper: &Wrapper, made: &Made) -> Vec<Found> {
-    let named: BTreeSet<&str> = wrapper.job.inputs.iter().map(String::as_str).collect();
+    let named: Set<&str> = wrapper.job.inputs.iter().map(String::as_str).collect();
     let (mut found, mut unknown) = (Vec::new(), Vec::new());
     for input in wrapper.all(&[INPUT]) {
         let file = input.text();
@@ -78,9 +77,9 @@ fn may_hold_images(file: &str, is_named: bool) -> bool {
 
 /// Generic code suits any arch, and an AMD image any target ID that does not contradict it.
 fn is_compatible(one: &Image, other: &Image) -> bool {
-    let processor = |image: &'_ Image| image.arch.split(':').next().map(str::to_owned);
+    let processor = |image: &'_ Image| image.arch.parts(b':').next().map(str::to_owned);
     let contradicts = |one: &Image, other: &Image| {
-        let on = one.arch.split(':').filter_map(|feature| feature.strip_suffix('+'));
+        let on = one.arch.parts(b':').filter_map(|feature| feature.strip_suffix('+'));
         on.map(|feature| format!("{feature}-")).any(|off| other.arch.contains(&off))
     };
     let is_generic = one.arch == "generic" || other.arch == "generic";

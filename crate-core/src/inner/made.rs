@@ -6,7 +6,6 @@ use crate::path;
 use crate::plan::{Group, Job, OffloadKind};
 use crate::prelude::*;
 use crate::session::Session;
-use alloc::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Code {
@@ -39,7 +38,7 @@ pub(crate) struct Content {
 
 /// Contents by absolute path.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Made(BTreeMap<String, Content>);
+pub(crate) struct Made(Map<String, Content>);
 
 impl Made {
     /// What a file holds, for a later command. Flags are positions in one command, so they stay behind.
@@ -110,7 +109,7 @@ impl Made {
     fn images(&self, session: &Session, group: &Group) -> Vec<Image> {
         let image = |word: &String| {
             let fields = word.strip_prefix("--image=")?;
-            let field = |name| fields.split(',').find_map(|field| field.strip_prefix(name));
+            let field = |name| fields.parts(b',').find_map(|field| field.strip_prefix(name));
             let file = field("file=")?;
             Some(Image {
                 kind: match field("kind=")? {

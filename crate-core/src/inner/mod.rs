@@ -15,7 +15,6 @@ use crate::plan::{Job, Probe};
 use crate::prelude::*;
 use crate::session::Session;
 use crate::{Machine, Plan, Release, driver};
-use alloc::collections::BTreeSet;
 pub(crate) use made::{Content, Made};
 
 /// Runs the driver and unfolds its jobs. `made` holds what earlier commands of a build wrote, and
@@ -58,8 +57,8 @@ fn unfold(session: &Session, jobs: &mut [Job], made: &mut Made) {
 }
 
 fn add_probes(probes: &mut Vec<Probe>, mut more: Vec<Probe>) {
-    let known: BTreeSet<&str> = probes.iter().map(|probe| probe.path.as_str()).collect();
+    let known: Set<&str> = probes.iter().map(|probe| probe.path.as_str()).collect();
     more.retain(|probe| !known.contains(probe.path.as_str()));
-    let mut added = BTreeSet::new();
-    probes.extend(more.into_iter().filter(|probe| added.insert(probe.path.clone())));
+    drop(known);
+    probes.append(&mut more);
 }

@@ -4,7 +4,7 @@
 use crate::plan::{Cause, Group, Job, Lane};
 use crate::prelude::*;
 use crate::session::Session;
-use crate::{Change, Release, path, text};
+use crate::{Change, Release, path};
 use core::cell::RefCell;
 
 /// The name under which words that are no option are listed.
@@ -37,8 +37,7 @@ impl Origin {
     }
 
     pub fn write_to(mut self, group: &mut Group) {
-        self.flags.sort_unstable();
-        self.flags.dedup();
+        crate::collections::sort_unique(&mut self.flags);
         (group.flags, group.causes) = (self.flags, self.causes);
     }
 }
@@ -110,9 +109,8 @@ fn matches<'a>(spelling: &str, word: &'a str) -> Option<(usize, Option<&'a str>,
 
 fn parse<'a>(job: &'a Job, table: &'static [Known], release: Release) -> Vec<Given<'a>> {
     let rows = table.iter().filter(|row| row.needs.is_none_or(|change| release.has(change)));
-    let spellings: Vec<(&Known, &str)> = rows
-        .flat_map(|row| text::split(row.spellings, b' ').map(move |text| (row, text)))
-        .collect();
+    let spellings: Vec<(&Known, &str)> =
+        rows.flat_map(|row| row.spellings.parts(b' ').map(move |text| (row, text))).collect();
     let mut words = job.args.iter().flat_map(|group| group.words.iter().map(move |w| (w, group)));
     let mut options = Vec::new();
     while let Some((word, group)) = words.next() {
@@ -223,7 +221,7 @@ impl<'a> Wrapper<'a> {
 
     /// The `-l` options that may name an archive with device code.
     pub fn unknown_libraries(&self) -> Vec<String> {
-        let is_plain = |name: &str| text::split(PLAIN_LIBRARIES, b' ').any(|plain| plain == name);
+        let is_plain = |name: &str| PLAIN_LIBRARIES.parts(b' ').any(|plain| plain == name);
         let names = self.all(&["-l"]).map(Given::text).filter(|name| !is_plain(name));
         names.map(|name| format!("-l{name}")).collect()
     }

@@ -15,7 +15,6 @@ use crate::session::Cx;
 use crate::toolchain::{Toolchain, Toolchains};
 use crate::trace::Fact;
 use crate::triple::Triple;
-use alloc::collections::BTreeMap;
 use core::cell::RefCell;
 use names::Naming;
 pub(crate) use step::{File, Step, Tool};
@@ -44,7 +43,7 @@ struct Walk<'a> {
     toolchains: &'a Toolchains,
     write: fn(Cx, &Step),
     /// An action that several others need is carried out once.
-    done: BTreeMap<Key<'a>, Vec<File>>,
+    done: Map<Key<'a>, Vec<File>>,
     jobs: RefCell<Vec<Job>>,
     bytes: usize,
 }
@@ -62,7 +61,7 @@ pub(crate) fn build(
         graph,
         toolchains,
         write,
-        done: BTreeMap::new(),
+        done: Map::default(),
         jobs: RefCell::default(),
         bytes: 0,
     };

@@ -81,7 +81,7 @@ impl Naming<'_> {
     }
 
     fn first_part(&self) -> &str {
-        path::file_name(self.base.get(self.cx)).split('.').next().unwrap_or_default()
+        path::file_name(self.base.get(self.cx)).parts(b'.').next().unwrap_or_default()
     }
 
     fn temporary(&self) -> String {

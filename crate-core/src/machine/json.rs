@@ -128,7 +128,7 @@ fn parse(text: &str) -> Result<Object, MachineError> {
             format!("over the limit of {} MiB", Machine::MAX_BYTES >> 20),
         ));
     }
-    match serde_json::from_str(&relax_json(text)) {
+    match serde_json::from_str(text).or_else(|_| serde_json::from_str(&relax_json(text))) {
         Ok(Value::Object(fields)) => Ok(fields),
         Err(_) if text.trim().is_empty() => Err(MachineError::new(WHOLE, "it is empty")),
         Ok(other) => Err(mismatch(WHOLE, "an object", &other)),

@@ -16,7 +16,6 @@ pub use vendor::Vendor;
 
 use crate::Release;
 use crate::prelude::*;
-use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use core::fmt;
 use tree::{DirectoryId, Tree};
@@ -40,7 +39,7 @@ const MAX_SEARCHED: usize = 1024;
 pub struct Machine {
     target: String,
     cwd: String,
-    vars: Arc<BTreeMap<String, String>>,
+    vars: Arc<Map<String, String>>,
     gpus: Vec<String>,
     failing_tools: Vec<String>,
     release: Option<Release>,
@@ -105,7 +104,9 @@ impl Machine {
 
     /// Every environment variable, by name.
     pub fn vars(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.vars.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+        let mut vars: Vec<_> = self.vars.iter().map(|(name, value)| (&**name, &**value)).collect();
+        crate::collections::sort(&mut vars);
+        vars.into_iter()
     }
 
     pub fn set_var(&mut self, name: &str, value: &str) {
@@ -235,7 +236,7 @@ impl Machine {
             return real(name);
         }
         self.var("PATH")?
-            .split(':')
+            .parts(b':')
             .take(MAX_SEARCHED)
             .find_map(|folder| real(&crate::path::join(&[folder, name])))
     }

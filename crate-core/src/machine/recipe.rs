@@ -94,7 +94,7 @@ impl Sdk {
 
     fn major_and_minor(&self, name: &str) -> Result<(u32, u32), MachineError> {
         let numbers: Option<Vec<u16>> =
-            self.version.split('.').map(|number| number.parse().ok()).collect();
+            self.version.parts(b'.').map(|number| number.parse().ok()).collect();
         match numbers.as_deref() {
             Some(&[major, minor, ..]) => Ok((major.into(), minor.into())),
             _ => Err(MachineError::new(
@@ -182,7 +182,7 @@ impl Installer<'_> {
         let (before, after) = file.split_once('*').unwrap_or_default();
         let made = check_path(directory).and_then(|()| self.0.make_directories(directory));
         let id = made.map_err(|cause| MachineError::new(directory, cause))?;
-        for name in names.split(' ') {
+        for name in names.parts(b' ') {
             self.0.put(id, [before, name, after].concat().into(), entry.clone());
         }
         Ok(())
@@ -198,7 +198,7 @@ impl Installer<'_> {
 
     fn directories(&mut self, parent: &str, names: &str) -> Installed {
         names
-            .split(' ')
+            .parts(b' ')
             .try_for_each(|name| self.add(&[parent, "/", name].concat(), Entry::Directory))
     }
 

@@ -1,7 +1,6 @@
 //! The directory tree, and POSIX path resolution over it.
 
 use crate::prelude::*;
-use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 
 /// Linux gives up on a path after following this many links.
@@ -48,7 +47,7 @@ enum Child {
 struct Directory {
     parent: DirectoryId,
     name: Box<str>,
-    children: BTreeMap<Box<str>, Child>,
+    children: Map<Box<str>, Child>,
 }
 
 /// Where a path leads: a directory, or a named file in it.
@@ -86,7 +85,7 @@ impl Tree {
         }
         let mut place =
             Place { directory: if path.starts_with('/') { ROOT } else { start }, leaf: None };
-        for name in crate::text::split(path, b'/') {
+        for name in path.parts(b'/') {
             if place.leaf.is_some() {
                 return None;
             }
@@ -120,7 +119,14 @@ impl Tree {
     }
 
     pub(super) fn names(&self, directory: DirectoryId) -> Vec<String> {
-        self.directories[directory].children.keys().map(|name| name.to_string()).collect()
+        self.sorted(directory).into_iter().map(|(name, _)| name.to_owned()).collect()
+    }
+
+    fn sorted(&self, directory: DirectoryId) -> Vec<(&str, &Child)> {
+        let children = self.directories[directory].children.iter();
+        let mut children: Vec<_> = children.map(|(name, child)| (&**name, child)).collect();
+        crate::collections::sort_by(&mut children, &|one, other| one.0.cmp(other.0));
+        children
     }
 
     /// A child as it is, even if it is a link.
@@ -134,7 +140,7 @@ impl Tree {
     /// Every file, link and empty directory with its path, sorted by path.
     pub(super) fn entries(&self) -> Vec<(String, &Entry)> {
         let mut found = Vec::new();
-        let mut open = vec![(String::new(), self.directories[ROOT].children.iter())];
+        let mut open = vec![(String::new(), self.sorted(ROOT).into_iter())];
         while let Some((prefix, children)) = open.last_mut() {
             let Some((name, child)) = children.next() else {
                 open.pop();
@@ -143,9 +149,9 @@ impl Tree {
             let path = format!("{prefix}/{name}");
             match child {
                 Child::Leaf(entry) => found.push((path, entry)),
-                Child::Directory(id) => match &self.directories[*id].children {
+                Child::Directory(id) => match self.sorted(*id) {
                     children if children.is_empty() => found.push((path, &Entry::Directory)),
-                    children => open.push((path, children.iter())),
+                    children => open.push((path, children.into_iter())),
                 },
             }
         }
@@ -159,7 +165,7 @@ impl Tree {
     /// Like `mkdir -p`. The error is the cause.
     pub(super) fn make_directories(&mut self, path: &str) -> Result<DirectoryId, String> {
         let mut id = ROOT;
-        for name in path.split('/').filter(|name| !matches!(*name, "" | ".")) {
+        for name in path.parts(b'/').filter(|name| !matches!(*name, "" | ".")) {
             id = match self.directories[id].children.get(name) {
                 _ if name == ".." => self.directories[id].parent,
                 None => self.add_directory(id, name),
@@ -176,7 +182,7 @@ impl Tree {
         Ok(id)
     }
 
-    fn children_mut(&mut self, directory: DirectoryId) -> &mut BTreeMap<Box<str>, Child> {
+    fn children_mut(&mut self, directory: DirectoryId) -> &mut Map<Box<str>, Child> {
         &mut Arc::make_mut(&mut self.directories[directory]).children
     }
 
@@ -185,7 +191,7 @@ impl Tree {
         self.directories.push(Arc::new(Directory {
             parent,
             name: name.into(),
-            children: BTreeMap::new(),
+            children: Map::default(),
         }));
         self.children_mut(parent).insert(name.into(), Child::Directory(id));
         id

@@ -18,22 +18,39 @@ pub(crate) struct Options {
     /// The same without the inputs, of which a link may have tens of thousands.
     flags: Vec<Opt>,
     /// A Bloom filter of the keys and groups, since nearly every question is about an absent one.
-    present: [u64; 32],
+    present: Filter,
 }
 
-fn filter_bit(name: &str) -> (usize, u64) {
+#[derive(Clone, Debug)]
+struct Filter([u32; 64]);
+
+impl Default for Filter {
+    fn default() -> Filter {
+        Filter([0; 64])
+    }
+}
+
+// Rules ask some thousand times in each plan, and the wasm's profile inlines nothing by itself.
+#[inline(always)]
+fn filter_bit(name: &str) -> (usize, u32) {
     let bytes = name.as_bytes();
-    let at = |index: usize| usize::from(bytes.get(index).copied().unwrap_or(0));
-    let length = bytes.len();
-    let hash = length * 97 + at(length / 2) * 31 + at(length.wrapping_sub(2)) * 7 + at(2) * 211;
-    let hash = hash + at(length.wrapping_sub(1)) * 557;
-    (hash / 64 % 32, 1 << (hash % 64))
+    let hash = match *bytes {
+        [_, _, third, .., last] => {
+            let middle = bytes[bytes.len() / 2];
+            third as usize * 211 + middle as usize * 31 + last as usize * 557
+        }
+        [.., last] => last as usize * 557,
+        [] => 0,
+    };
+    let hash = hash + bytes.len() * 97;
+    (hash / 32 % 64, 1 << (hash % 32))
 }
 
 impl Options {
     pub fn push(&mut self, opt: Opt) {
-        for (word, bit) in opt.row.groups().chain([opt.key()]).map(filter_bit) {
-            self.present[word] |= bit;
+        for name in opt.row.groups.iter().chain([&opt.key()]) {
+            let (word, bit) = filter_bit(name);
+            self.present.0[word] |= bit;
         }
         if opt.key() != "<input>" {
             self.flags.push(opt.clone());
@@ -69,12 +86,21 @@ impl Options {
         self.matching(names.list()).next().is_some()
     }
 
-    pub fn matching<'a>(&'a self, names: &[&str]) -> impl DoubleEndedIterator<Item = &'a Opt> {
-        let may_be_present = names.iter().any(|name| {
+    /// False only if there is surely no match.
+    #[inline(never)]
+    pub fn may_contain(&self, mut names: &[&str]) -> bool {
+        while let [name, others @ ..] = names {
             let (word, bit) = filter_bit(name);
-            self.present[word] & bit != 0
-        });
-        let candidates = match may_be_present {
+            if self.present.0[word] & bit != 0 {
+                return true;
+            }
+            names = others;
+        }
+        false
+    }
+
+    pub fn matching<'a>(&'a self, names: &[&str]) -> impl DoubleEndedIterator<Item = &'a Opt> {
+        let candidates = match self.may_contain(names) {
             true if names.contains(&"<input>") => &self.list[..],
             true => &self.flags,
             false => &[],

@@ -59,7 +59,7 @@ impl Opt {
     pub fn new(typed: Row, mut values: Vec<String>, causes: Causes, release: Release) -> Opt {
         let row = typed.unaliased(release);
         if typed.kind == Kind::Flag && !typed.alias_values.is_empty() {
-            values = typed.alias_values.split(',').map(String::from).collect();
+            values = typed.alias_values.parts(b',').map(String::from).collect();
         } else if typed.kind == Kind::Flag && row.kind == Kind::Joined {
             values.push(String::new());
         }
@@ -105,10 +105,13 @@ impl Opt {
     }
 
     pub(super) fn is_any(&self, names: &[&str]) -> bool {
-        names.iter().any(|&name| {
-            name == self.row.key
-                || !name.starts_with('-') && self.row.groups().any(|group| group == name)
-        })
+        for name in names {
+            let is_key = matches!(name.as_bytes(), [b'-' | b'<', ..]);
+            if if is_key { *name == self.row.key } else { self.row.groups.contains(name) } {
+                return true;
+            }
+        }
+        false
     }
 
     pub fn has(&self, attribute: Attribute) -> bool {

@@ -3,11 +3,15 @@
 //! Columns: spelling, kind, releases (a hex mask), attributes, groups, the alias's target, the
 //! alias's values, the key if it is not the spelling, and the values that completion offers.
 
-use crate::Release;
+use crate::prelude::*;
+use crate::{Release, text};
 
 const TABLE: &str = include_str!(concat!(env!("OUT_DIR"), "/table.tsv"));
 /// Where every fourth line starts. All of them would add more to the page than they save in time.
 static LINE_STARTS: &[u32] = include!(concat!(env!("OUT_DIR"), "/line_starts.rs"));
+
+/// The lists of groups that rows name by number, each list's innermost group first.
+static GROUPS: &[&[&str]] = include!(concat!(env!("OUT_DIR"), "/groups.rs"));
 
 /// How an option takes its values.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,7 +55,7 @@ pub(crate) struct Row {
     pub kind: Kind,
     releases: u8,
     attributes: &'static str,
-    groups: &'static str,
+    pub groups: &'static [&'static str],
     pub alias: &'static str,
     pub alias_values: &'static str,
     pub completions: &'static str,
@@ -68,7 +72,7 @@ impl Row {
             kind: Kind::Bare,
             releases: u8::MAX,
             attributes: "c",
-            groups: "",
+            groups: &[],
             alias: "",
             alias_values: "",
             completions: "",
@@ -76,7 +80,7 @@ impl Row {
     }
 
     fn parse(line: &'static str) -> Row {
-        let mut columns = crate::text::split(line, b'\t');
+        let mut columns = line.parts(b'\t');
         let [spelling, kind, releases, attributes, groups, alias, alias_values, key, completions] =
             core::array::from_fn(|_| columns.next().unwrap_or_default());
         let kind = match kind {
@@ -90,6 +94,7 @@ impl Row {
         };
         let key = if key.is_empty() { spelling } else { key };
         let releases = u8::from_str_radix(releases, 16).unwrap_or_default();
+        let groups = GROUPS[groups.parse().unwrap_or(0)];
         Row { spelling, key, kind, releases, attributes, groups, alias, alias_values, completions }
     }
 
@@ -99,10 +104,6 @@ impl Row {
 
     pub fn is_in(&self, release: Release) -> bool {
         self.releases & release.bit() != 0
-    }
-
-    pub fn groups(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.groups.split_ascii_whitespace()
     }
 
     /// The option that an alias stands for; any other option itself.
@@ -120,7 +121,7 @@ fn lower_bound(word: &[u8]) -> usize {
     let later = LINE_STARTS.partition_point(|&start| is_before(start as usize, word));
     let mut start = LINE_STARTS[later.saturating_sub(1)] as usize;
     while start < TABLE.len() && is_before(start, word) {
-        start += TABLE[start..].find('\n').map_or(TABLE.len() - start, |length| length + 1);
+        start += text::first_part(&TABLE[start..], b'\n').len() + 1;
     }
     start
 }
@@ -140,19 +141,19 @@ fn line_start(offset: usize) -> usize {
 }
 
 fn spelling_at(start: usize) -> &'static [u8] {
-    TABLE.as_bytes()[start..].split(|&byte| byte == b'\t').next().unwrap_or_default()
+    text::first_part(&TABLE[start..], b'\t').as_bytes()
 }
 
 /// The rows of all releases whose spelling starts with `prefix`.
 pub(crate) fn starting_with(prefix: &str) -> impl Iterator<Item = Row> {
-    let lines = TABLE[lower_bound(prefix.as_bytes())..].lines();
-    lines.take_while(move |line| line.starts_with(prefix)).map(Row::parse)
+    let lines = TABLE[lower_bound(prefix.as_bytes())..].parts(b'\n');
+    lines.take_while(move |line| !line.is_empty() && line.starts_with(prefix)).map(Row::parse)
 }
 
 pub(crate) fn spelled(spelling: &str, release: Release) -> impl Iterator<Item = Row> {
     let is_spelled =
         move |line: &&str| line.strip_prefix(spelling).is_some_and(|rest| rest.starts_with('\t'));
-    let lines = TABLE[lower_bound(spelling.as_bytes())..].lines().take_while(is_spelled);
+    let lines = TABLE[lower_bound(spelling.as_bytes())..].parts(b'\n').take_while(is_spelled);
     lines.map(Row::parse).filter(move |row| row.is_in(release))
 }
 

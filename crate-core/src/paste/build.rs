@@ -8,7 +8,6 @@ use crate::machine::{Entry, MachineError, Node};
 use crate::prelude::*;
 use crate::text::excerpt;
 use crate::{Machine, Plan, Release};
-use alloc::collections::BTreeSet;
 use serde::Serialize;
 
 /// The most response files that are looked at for one command. The planner has its own limits on them.
@@ -88,7 +87,7 @@ impl Build {
 impl Planned {
     /// The GPU arches that the plan builds for, in its order.
     pub fn arches(&self) -> Vec<&str> {
-        let mut seen = BTreeSet::new();
+        let mut seen = Set::default();
         let arches = self.plan.actions.iter().filter_map(|action| action.lane.arch.as_deref());
         arches.filter(|arch| !arch.is_empty() && seen.insert(*arch)).collect()
     }
@@ -177,7 +176,7 @@ impl Scene<'_> {
             .filter_map(|(word, span)| Some((response_file(word)?, span)))
             .take(MAX_RESPONSE_FILES)
             .collect();
-        let (mut at, mut seen) = (0, BTreeSet::new());
+        let (mut at, mut seen) = (0, Set::default());
         while let Some((file, span)) = files.get(at).cloned() {
             at += 1;
             match self.machine.lookup(&file) {

@@ -59,7 +59,7 @@ impl Release {
     }
 
     pub fn has(self, change: Change) -> bool {
-        let present = self.is_within(change.0.first, change.0.last);
+        let present = self.is_within(change.first, change.last);
         #[cfg(feature = "testing")]
         let present = present != self.flipped.contains(&change);
         present
@@ -112,7 +112,7 @@ impl FromStr for Release {
 
     /// Reads `19` or `19.1.7`.
     fn from_str(text: &str) -> Result<Release, UnknownRelease> {
-        let major = text.trim().split('.').next().and_then(|major| major.parse().ok());
+        let major = text.trim().parts(b'.').next().and_then(|major| major.parse().ok());
         major.and_then(Release::new).ok_or_else(|| UnknownRelease(text.to_owned()))
     }
 }
@@ -131,35 +131,36 @@ impl fmt::Display for UnknownRelease {
 impl core::error::Error for UnknownRelease {}
 
 /// One named difference between releases of the driver.
-#[derive(Clone, Copy, Debug)]
-pub struct Change(&'static Entry);
-
-#[derive(Debug)]
-struct Entry {
-    name: &'static str,
-    area: &'static str,
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(align(4))]
+pub struct Change {
+    area: u8,
+    row: u8,
     first: u8,
     last: u8,
-    sentence: &'static str,
 }
 
 impl Change {
     pub fn all() -> impl Iterator<Item = Change> {
-        changes::AREAS.iter().flat_map(|area| area.iter().copied())
+        changes::AREAS.iter().flat_map(|area| area.1.iter().map(|row| row.0))
+    }
+
+    fn row(self) -> &'static changes::Row {
+        &changes::AREAS[usize::from(self.area)].1[usize::from(self.row)]
     }
 
     pub fn name(self) -> &'static str {
-        self.0.name
+        self.row().1
     }
 
     /// The part of the driver that it concerns.
     pub fn area(self) -> &'static str {
-        self.0.area
+        changes::AREAS[usize::from(self.area)].0
     }
 
     /// What the releases that have it do.
     pub fn sentence(self) -> &'static str {
-        self.0.sentence
+        self.row().2
     }
 
     /// The releases that have it, oldest first.
@@ -168,13 +169,11 @@ impl Change {
     }
 }
 
-impl PartialEq for Change {
-    fn eq(&self, other: &Change) -> bool {
-        self.name() == other.name()
+impl fmt::Debug for Change {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.name())
     }
 }
-
-impl Eq for Change {}
 
 impl Serialize for Change {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {

@@ -94,7 +94,9 @@ impl<'a> Cx<'a> {
 
     #[inline(never)]
     fn find_last(self, names: &[&str], claim: bool) -> Option<&'a Opt> {
-        self.check(names);
+        if self.lacks(names) {
+            return None;
+        }
         let found = self.options.matching(names).inspect(|opt| {
             if claim {
                 opt.claim();
@@ -129,8 +131,7 @@ impl<'a> Cx<'a> {
 
     #[inline(never)]
     fn find_all(self, names: &[&str]) -> Vec<&'a Opt> {
-        self.check(names);
-        self.options.matching(names).collect()
+        if self.lacks(names) { Vec::new() } else { self.options.matching(names).collect() }
     }
 
     /// Claims and cites one option.
@@ -167,12 +168,15 @@ impl<'a> Cx<'a> {
         }
     }
 
-    /// A misspelt name would never match, so debug builds show it.
-    fn check(self, _names: &[&str]) {
+    /// A quick test that rules out most absent options.
+    #[inline(always)]
+    pub fn lacks(self, names: &[&str]) -> bool {
+        // A misspelt name would never match, so debug builds show it.
         #[cfg(debug_assertions)]
-        for name in _names.iter().filter(|name| !crate::options::table::is_name(name)) {
+        for name in names.iter().filter(|name| !crate::options::table::is_name(name)) {
             self.not_modelled(format!("{name}, which is not a key in the option table,"));
         }
+        !self.options.may_contain(names)
     }
 
     pub fn unsupported_for_target(self, option: &str, triple: &Triple) {

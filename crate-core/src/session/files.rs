@@ -3,29 +3,24 @@
 use super::Session;
 use crate::machine::Node;
 use crate::path;
-use crate::plan::Probe;
 use crate::prelude::*;
 use crate::trace::Trace;
-use alloc::collections::BTreeSet;
-
-#[derive(Default)]
-pub(crate) struct Probes {
-    /// In order, with repeats.
-    pub log: Vec<Probe>,
-    pub assumed: Vec<String>,
-    /// Inputs that a wrapper writes.
-    written: BTreeSet<String>,
-}
 
 impl<'a> Session<'a> {
     fn probe(&self, path: &str) -> Option<Node<'a>> {
         let node = self.machine.lookup(path);
-        let found = node.is_some();
-        self.probes.borrow_mut().log.push(Probe { path: path.to_owned(), found });
-        if found && self.scope_start.get().is_some() {
-            self.note_read(Trace::File(path.into()));
+        let position = self.probes.borrow_mut().note(path, node.is_some());
+        if node.is_some() {
+            self.note_read(Trace::File(position));
         }
         node
+    }
+
+    /// What cites the words of a config file.
+    pub fn config_trace(&self, path: &str) -> Trace {
+        let configs = &mut self.probes.borrow_mut().configs;
+        configs.push(path.to_owned());
+        Trace::Config(configs.len() - 1)
     }
 
     pub fn exists(&self, path: &str) -> bool {
@@ -66,16 +61,17 @@ impl<'a> Session<'a> {
 
     /// Says that an input is not on the machine yet, but will be when the command runs.
     pub fn take_to_exist(&self, path: &str) {
-        self.probes.borrow_mut().written.insert(path.to_owned());
+        self.probes.borrow_mut().promised.insert(path.to_owned());
     }
 
     /// Whether a file that the command names is there, or is taken to be.
     pub fn input_exists(&self, path: &str) -> bool {
-        if self.probes.borrow().written.contains(path) || self.exists(path) {
+        if self.probes.borrow().promised.contains(path) || self.exists(path) {
             return true;
         }
         let assume = self.machine.assumes_inputs() && !path.is_empty();
         if assume {
+            self.take_to_exist(path);
             self.probes.borrow_mut().assumed.push(path.to_owned());
         }
         assume
@@ -94,7 +90,7 @@ impl<'a> Session<'a> {
         if name.contains('/') {
             return Some(name.to_owned());
         }
-        let folders = self.machine.var("PATH")?.split(':').filter(|folder| !folder.is_empty());
+        let folders = self.machine.var("PATH")?.parts(b':').filter(|folder| !folder.is_empty());
         let found =
             folders.map(|folder| path::join(&[folder, name])).find(|path| self.is_executable(path));
         found.inspect(|_| self.note_read(Trace::Variable("PATH")))

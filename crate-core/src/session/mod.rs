@@ -4,6 +4,7 @@ mod cx;
 mod diagnostics;
 mod files;
 mod line;
+mod probes;
 mod warnings;
 mod wrap;
 
@@ -21,10 +22,10 @@ pub(crate) struct Session<'a> {
     pub machine: &'a Machine,
     /// What has been read, innermost scope last.
     trace: RefCell<Vec<Trace>>,
-    /// Where in the trace the outermost open scope starts.
-    scope_start: Cell<Option<usize>>,
+    /// How many scopes are open. With none, the trace is empty.
+    depth: Cell<u32>,
     pub(crate) said: RefCell<diagnostics::Said>,
-    pub(crate) probes: RefCell<files::Probes>,
+    pub(crate) probes: RefCell<probes::Probes>,
     pub(crate) searches: RefCell<Vec<Search>>,
     pub(crate) unmodelled: RefCell<Vec<String>>,
     temporaries: Cell<u32>,
@@ -36,7 +37,7 @@ impl<'a> Session<'a> {
             release,
             machine,
             trace: RefCell::default(),
-            scope_start: Cell::default(),
+            depth: Cell::default(),
             said: RefCell::default(),
             probes: RefCell::default(),
             searches: RefCell::default(),
@@ -101,14 +102,14 @@ impl<'a> Session<'a> {
     }
 
     fn note_read(&self, trace: Trace) {
-        if self.scope_start.get().is_some() {
+        if self.depth.get() > 0 {
             self.trace.borrow_mut().push(trace);
         }
     }
 
     /// Counts `causes` as read by the current rule or fact.
     pub fn cite(&self, causes: &Causes) {
-        if self.scope_start.get().is_some() {
+        if self.depth.get() > 0 {
             self.trace.borrow_mut().extend_from_slice(causes.traces());
         }
     }
@@ -117,9 +118,7 @@ impl<'a> Session<'a> {
     pub fn fact<T>(&self, work: impl FnOnce() -> T) -> Fact<T> {
         let scope = self.open_scope();
         let value = work();
-        let causes = Causes::new(&self.trace.borrow()[scope.start..]);
-        self.close_scope(scope);
-        Fact { value, causes }
+        Fact { value, causes: self.keep_scope(scope) }
     }
 
     /// Runs `work` without citing what it reads.
@@ -136,35 +135,38 @@ impl<'a> Session<'a> {
     }
 
     fn with_open_traces<T>(&self, work: impl FnOnce(&[Trace]) -> T) -> T {
-        let trace = self.trace.borrow();
-        work(&trace[self.scope_start.get().unwrap_or(trace.len())..])
+        work(&self.trace.borrow())
     }
 
+    #[inline(never)]
     fn open_scope(&self) -> Scope {
-        let scope = Scope { start: self.trace.borrow().len(), outer: self.scope_start.get() };
-        self.scope_start.set(scope.outer.or(Some(scope.start)));
-        scope
+        self.depth.set(self.depth.get() + 1);
+        Scope { start: self.trace.borrow().len() }
     }
 
+    #[inline(never)]
     fn close_scope(&self, scope: Scope) {
-        let mut trace = self.trace.borrow_mut();
-        // Most rules read nothing, and truncating costs them more than this check.
-        if trace.len() > scope.start {
-            trace.truncate(scope.start);
-        }
-        self.scope_start.set(scope.outer);
+        self.depth.set(self.depth.get() - 1);
+        self.trace.borrow_mut().truncate(scope.start);
+    }
+
+    /// Closes a scope, and gives what was read in it.
+    fn keep_scope(&self, scope: Scope) -> Causes {
+        let causes = Causes::new(&self.trace.borrow()[scope.start..]);
+        self.close_scope(scope);
+        causes
     }
 
     /// The causes among `traces` that are not typed flags, each once.
     pub fn other_causes(&self, traces: &[Trace]) -> Vec<Cause> {
-        let mut causes = Vec::new();
+        let (mut causes, probes) = (Vec::new(), self.probes.borrow());
         for trace in traces {
-            let cause = match trace {
+            let cause = match *trace {
                 Trace::Flag(_) => continue,
-                Trace::Config(path) => Cause::Config { path: (**path).into() },
+                Trace::Config(at) => Cause::Config { path: probes.configs[at].clone() },
                 Trace::Variable(name) => Cause::Variable { name },
-                Trace::File(path) => Cause::File { path: (**path).into() },
-                &Trace::Change(change) => {
+                Trace::File(at) => Cause::File { path: probes.log[at].path.clone() },
+                Trace::Change(change) => {
                     Cause::Change { change, present: self.release.has(change) }
                 }
             };
@@ -181,7 +183,6 @@ const MOST_CAUSES: usize = 32;
 
 struct Scope {
     start: usize,
-    outer: Option<usize>,
 }
 
 impl<T> Fact<T> {

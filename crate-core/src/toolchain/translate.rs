@@ -7,7 +7,6 @@ use crate::plan::OffloadKind;
 use crate::prelude::*;
 use crate::session::Cx;
 use crate::trace::Fact;
-use alloc::collections::BTreeMap;
 use alloc::rc::Rc;
 use core::cell::RefCell;
 
@@ -15,7 +14,7 @@ type Key = (*const Toolchain, String, Option<OffloadKind>);
 
 /// Each translation is made once, so that its errors are reported once.
 #[derive(Default)]
-pub(super) struct Translations(RefCell<BTreeMap<Key, Option<Rc<Options>>>>);
+pub(super) struct Translations(RefCell<Map<Key, Option<Rc<Options>>>>);
 
 impl Toolchains {
     /// The options as `toolchain` sees them; none if they are `cx.options` unchanged.

@@ -1,6 +1,7 @@
 //! What is selected in a plan, and what is related to it.
 
 use offplan_core::Plan;
+use offplan_core::collections::sort;
 use offplan_core::export::graph::Item;
 use offplan_core::plan::{Group, Job, ParsedOption};
 use std::rc::Rc;
@@ -62,10 +63,10 @@ impl Focus {
         if let Selection::Flag(_) = selection {
             items = items_citing(&plan, &flags);
         } else {
-            items.sort_unstable();
+            sort(&mut items);
             items.extend(counterparts(&plan, &items));
         }
-        items.sort_unstable();
+        sort(&mut items);
         Focus { plan, selection, flags: flags.into(), items: items.into() }
     }
 

@@ -1,8 +1,8 @@
 //! Draws lanes that do the same work once, and likewise inputs.
 
 use super::{Band, Graph, Node};
+use crate::collections::sort_unique;
 use crate::prelude::*;
-use alloc::collections::BTreeMap;
 
 /// Fewer lanes or inputs than this are easy to read one by one.
 const FEWEST: usize = 4;
@@ -17,12 +17,11 @@ pub(super) struct Folding {
 
 /// Numbers keys in the order in which they are first seen.
 #[derive(Default)]
-struct Numbering<'a>(BTreeMap<(&'a str, Vec<usize>), usize>);
+struct Numbering<'a>(Map<(&'a str, Vec<usize>), usize>);
 
 impl<'a> Numbering<'a> {
     fn of(&mut self, name: &'a str, mut numbers: Vec<usize>, tag: usize) -> usize {
-        numbers.sort_unstable();
-        numbers.dedup();
+        sort_unique(&mut numbers);
         numbers.push(tag);
         let next = self.0.len();
         *self.0.entry((name, numbers)).or_insert(next)
@@ -90,8 +89,7 @@ impl Folding {
             }
         }
         for node in &mut nodes {
-            node.items.sort_unstable();
-            node.items.dedup();
+            sort_unique(&mut node.items);
         }
         Graph { nodes, bands, ..Graph::default() }
     }

@@ -143,7 +143,7 @@ impl Band {
         match self.lanes.as_slice() {
             [first, .., last] => shorten(&format!("{}…{}", lane_name(first), lane_name(last))),
             [lane] if lane_tone(lane) == "merge" => "all arches".into(),
-            [lane] => shorten(lane.triple.split('-').next().unwrap_or_default()),
+            [lane] => shorten(lane.triple.parts(b'-').next().unwrap_or_default()),
             [] => String::new(),
         }
     }

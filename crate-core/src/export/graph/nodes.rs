@@ -4,10 +4,9 @@ use super::{Band, Graph, Item, Link, Node, lane_tone, short_name};
 use crate::Plan;
 use crate::plan::{Job, Lane};
 use crate::prelude::*;
-use alloc::collections::BTreeMap;
 
 /// The node that last wrote each file.
-type Writers<'a> = BTreeMap<&'a str, usize>;
+type Writers<'a> = Map<&'a str, usize>;
 
 pub(super) fn of_actions(plan: &Plan) -> Graph {
     let mut graph = Graph::default();
@@ -34,7 +33,7 @@ pub(super) fn of_actions(plan: &Plan) -> Graph {
 
 pub(super) fn of_jobs(plan: &Plan, inner: bool) -> Graph {
     let mut graph = Graph::default();
-    let mut writers = Writers::new();
+    let mut writers = Writers::default();
     for (index, job) in plan.jobs.iter().enumerate() {
         let link = |file: &String| {
             let writer = writers.get(file.as_str()).copied();
@@ -44,7 +43,7 @@ pub(super) fn of_jobs(plan: &Plan, inner: bool) -> Graph {
         let inputs = job.inputs.iter().map(link).collect();
         let node = graph.add_job(job, &[index], inputs, &mut writers);
         if inner && !job.inner.is_empty() {
-            let mut inner_writers = Writers::new();
+            let mut inner_writers = Writers::default();
             graph.add_inner_jobs(job, &[index], node, &mut inner_writers);
             graph.add_results(job, &inner_writers, &|_| true);
         }

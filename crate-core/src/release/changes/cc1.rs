@@ -1,5 +1,5 @@
 changes! {
-    "The compiler's command line";
+    Compiler;
     // Offloading
     EveryDeviceCompileKnowsItsHost: [23..] "OpenMP compiles also get the other side's triple and the host's processor, as CUDA and HIP ones do.";
     CudaArchList: [22..] "CUDA compiles define __CUDA_ARCH_LIST__.";

@@ -1,5 +1,5 @@
 changes! {
-    "The driver and its pipelines";
+    Driver;
     NewDriverExists: [17..] "OpenMP uses the new offload driver, which embeds device code in host objects and links it in clang-linker-wrapper; CUDA and HIP can ask for it.";
     CudaNewDriverByDefault: [20..] "CUDA uses the new offload driver unless told otherwise, so the fat binary no longer holds PTX.";
     HipNewDriverByDefault: [23..] "HIP uses the new offload driver unless told otherwise, so lld runs inside clang-linker-wrapper.";

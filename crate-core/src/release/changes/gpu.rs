@@ -1,5 +1,5 @@
 changes! {
-    "GPU toolchains and tools";
+    Gpu;
 
     // Arches.
     AmdGenericProcessorNames: [23..] "The AMD processor names generic and generic-hsa stand for gfx600 and gfx700.";

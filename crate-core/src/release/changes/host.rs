@@ -1,5 +1,5 @@
 changes! {
-    "The host toolchain";
+    Host;
     PieByDefault: [17..] "Linux programs are compiled and linked as position-independent executables by default.";
     AmdgpuMayUseExternalAssembler: [17..] "-fno-integrated-as also applies to code for AMD GPUs.";
     AmdgpuIsAlwaysPic: [17..] "Code for AMD GPUs is always position-independent, at level 2.";

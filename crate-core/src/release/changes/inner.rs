@@ -1,5 +1,5 @@
 changes! {
-    "Inside the linker wrapper";
+    Inner;
     FirstWrappers: [14..14] "The nvlink wrapper only unpacks archives, and the linker wrapper is an experiment for OpenMP.";
     WrapperRunsLto: [17..19] "The linker wrapper runs LTO on device bitcode itself, where later releases leave it to the device linker.";
     WrapperSetsUpDeviceLink: [17..20] "The linker wrapper chooses the device link's optimisation level, -O2 by default, and its other settings; later the driver forwards the user's own flags.";

@@ -6,21 +6,23 @@ use super::Change;
 macro_rules! changes {
     (@last) => { u8::MAX };
     (@last $last:literal) => { $last };
-    ($area:literal; $($name:ident: [$first:literal .. $($last:literal)?] $sentence:literal;)*) => {
+    ($area:ident; $($name:ident: [$first:literal .. $($last:literal)?] $sentence:literal;)*) => {
         use crate::release::Change;
+
+        enum Row { $($name),* }
 
         #[allow(non_upper_case_globals)]
         impl Change {
-            $(pub(crate) const $name: Change = Change(&crate::release::Entry {
-                name: stringify!($name),
-                area: $area,
+            $(pub(crate) const $name: Change = Change {
+                area: super::Area::$area as u8,
+                row: Row::$name as u8,
                 first: $first,
                 last: changes!(@last $($last)?),
-                sentence: $sentence,
-            });)*
+            };)*
         }
 
-        pub(super) const ALL: &[Change] = &[$(Change::$name),*];
+        pub(super) const ROWS: &[super::Row] = &[$((Change::$name, stringify!($name), $sentence)),*];
+        const _: () = assert!(ROWS.len() <= 256, "a row's number must fit in a byte");
     };
 }
 
@@ -30,4 +32,23 @@ mod gpu;
 mod host;
 mod inner;
 
-pub(super) const AREAS: [&[Change]; 5] = [driver::ALL, gpu::ALL, inner::ALL, cc1::ALL, host::ALL];
+/// A change with its name and sentence. A plan holds only the change, so the page can load the
+/// words after its first plan.
+pub(super) type Row = (Change, &'static str, &'static str);
+
+/// A position in [`AREAS`].
+enum Area {
+    Driver,
+    Gpu,
+    Inner,
+    Compiler,
+    Host,
+}
+
+pub(super) static AREAS: [(&str, &[Row]); 5] = [
+    ("The driver and its pipelines", driver::ROWS),
+    ("GPU toolchains and tools", gpu::ROWS),
+    ("Inside the linker wrapper", inner::ROWS),
+    ("The compiler's command line", cc1::ROWS),
+    ("The host toolchain", host::ROWS),
+];

@@ -1,5 +1,6 @@
 //! Which distribution the machine runs, as far as clang can tell.
 
+use crate::prelude::*;
 use crate::session::Cx;
 use crate::trace::Fact;
 
@@ -40,12 +41,12 @@ const DEBIAN: [(u8, &str); 3] = [
 ];
 
 fn is_known(cx: Cx, names: &[(u8, &str)], name: &str) -> bool {
-    let lists_it = |list: &str| list.split(' ').any(|known| known == name);
+    let lists_it = |list: &str| list.parts(b' ').any(|known| known == name);
     names.iter().any(|&(first, list)| cx.release.is_within(first, u8::MAX) && lists_it(list))
 }
 
 fn values<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
-    text.split('\n').filter_map(move |line| line.strip_prefix(key))
+    text.parts(b'\n').filter_map(move |line| line.strip_prefix(key))
 }
 
 impl Distro {
@@ -71,7 +72,7 @@ fn from_os_release(cx: Cx) -> Option<Distro> {
 
 fn from_lsb_release(cx: Cx) -> Option<Distro> {
     let name = values(cx.read("/etc/lsb-release")?, "DISTRIB_CODENAME=").next()?;
-    if ANCIENT_UBUNTU.split(' ').any(|ancient| ancient == name) {
+    if ANCIENT_UBUNTU.parts(b' ').any(|ancient| ancient == name) {
         cx.not_modelled("Ubuntu before 12.10");
     }
     is_known(cx, &UBUNTU, name).then_some(Distro::Ubuntu)
@@ -86,12 +87,12 @@ fn from_vendor_files(cx: Cx) -> Option<Distro> {
         return (is_enterprise || text.starts_with("Fedora release")).then_some(Distro::RedHat);
     }
     if let Some(text) = cx.read("/etc/debian_version") {
-        let major = text.split('.').next().filter(|major| major.parse::<u32>().is_ok());
-        let name = major.or_else(|| text.split('\n').next().filter(|line| line.contains('/')))?;
+        let major = text.parts(b'.').next().filter(|major| major.parse::<u32>().is_ok());
+        let name = major.or_else(|| text.parts(b'\n').next().filter(|line| line.contains('/')))?;
         return is_known(cx, &DEBIAN, name).then_some(Distro::Debian);
     }
     let line =
         cx.read("/etc/SuSE-release")?.lines().find(|line| line.trim().starts_with("VERSION"));
-    let major: u32 = line?.split_once('=')?.1.trim().split('.').next()?.parse().ok()?;
+    let major: u32 = line?.split_once('=')?.1.trim().parts(b'.').next()?.parse().ok()?;
     (major > 10).then_some(Distro::Suse)
 }

@@ -7,7 +7,6 @@ use crate::session::Cx;
 use crate::trace::Fact;
 use crate::triple::Triple;
 use crate::{Change, path};
-use alloc::collections::BTreeSet;
 
 const X86_64_TRIPLES: &str = "x86_64-linux-gnu x86_64-unknown-linux-gnu x86_64-pc-linux-gnu \
     x86_64-redhat-linux6E x86_64-redhat-linux x86_64-suse-linux x86_64-manbo-linux-gnu \
@@ -33,7 +32,7 @@ const TOOLSETS: [(u8, &str, &[u8]); 5] = [
 pub(crate) struct Outcome {
     pub chosen: Fact<Option<Gcc>>,
     /// Every folder with a version for a name, as `-v` lists them.
-    pub seen: BTreeSet<String>,
+    pub seen: Set<String>,
     /// Whether the multilibs under `-v` depend on the order in which the disk lists a folder.
     pub has_unsure_multilibs: bool,
 }
@@ -49,7 +48,7 @@ struct Searcher<'a> {
     cx: Cx<'a>,
     target: &'a Triple,
     best: Option<Gcc>,
-    seen: BTreeSet<String>,
+    seen: Set<String>,
     candidates: Vec<Candidate>,
     has_unsure_multilibs: bool,
 }
@@ -59,7 +58,7 @@ pub(super) fn search(cx: Cx, target: &Triple) -> Outcome {
         cx,
         target,
         best: None,
-        seen: BTreeSet::new(),
+        seen: Set::default(),
         candidates: vec![],
         has_unsure_multilibs: false,
     };
@@ -126,7 +125,7 @@ impl Searcher<'_> {
         if !target.has_known_vendor() && cx.release.has(Change::GccIsSoughtWithoutVendor) {
             triples.push(format!("{}-{system}", target.arch_name()));
         }
-        let usual = if target.is_x86() { X86_64_TRIPLES } else { AARCH64_TRIPLES }.split(' ');
+        let usual = if target.is_x86() { X86_64_TRIPLES } else { AARCH64_TRIPLES }.parts(b' ');
         let is_tried = |&triple: &&str| match triple {
             "aarch64-linux-gnu" => cx.release.has(Change::DebianArmGccServesAnyVendor),
             _ => !triple.contains("conda") || super::is_conda_build(cx),
@@ -138,7 +137,7 @@ impl Searcher<'_> {
         let mut aliases =
             vec![Aliases { library_dirs: &["/lib64", "/lib"], triples, are_32_bit: false }];
         if target.is_x86() {
-            let triples = X86_32_TRIPLES.split(' ').map(String::from).collect();
+            let triples = X86_32_TRIPLES.parts(b' ').map(String::from).collect();
             let library_dirs = &["/lib32", "/lib", "/libx32"];
             aliases.push(Aliases { library_dirs, triples, are_32_bit: true });
         }
@@ -275,7 +274,7 @@ impl Searcher<'_> {
                 let (triple, version) = active.rsplit_once('-').unwrap_or((active, ""));
                 let usual = format!("/usr/lib/gcc/{triple}/{version}");
                 let listed =
-                    settings(active, "LDPATH=").flat_map(|list| list.trim_matches('"').split(':'));
+                    settings(active, "LDPATH=").flat_map(|list| list.trim_matches('"').parts(b':'));
                 for home in listed.filter(|home| !home.is_empty()).chain([usual.as_str()]) {
                     let home = super::in_sysroot(cx, &cx.driver.sysroot.value, home);
                     let origin = "chosen with Gentoo's gcc-config";

@@ -10,7 +10,6 @@ use crate::prelude::*;
 use crate::session::Cx;
 use crate::trace::Fact;
 use crate::{Change, path};
-use alloc::collections::BTreeSet;
 use core::cell::{Cell, RefCell};
 pub(crate) use distro::Distro;
 pub(crate) use gcc::Gcc;
@@ -24,7 +23,7 @@ pub(crate) struct System {
     sysroot: Fact<String>,
     choices: libraries::Choices,
     /// The arches whose sanitizer options have been diagnosed; the empty name stands for none.
-    pub sanitizers_checked: RefCell<BTreeSet<String>>,
+    pub sanitizers_checked: RefCell<Set<String>>,
     pub xray_checked: Cell<bool>,
 }
 
@@ -143,7 +142,9 @@ impl Toolchain {
 
     /// The lines under `-v`, after the version: GCC, then the SDKs.
     pub fn print_verbose(&self, cx: Cx) {
-        for folder in &self.system.gcc.seen {
+        let mut seen: Vec<&str> = self.system.gcc.seen.iter().map(String::as_str).collect();
+        crate::collections::sort(&mut seen);
+        for folder in seen {
             cx.print(&format!("Found candidate GCC installation: {folder}"));
         }
         if let Some(Gcc { folder, multilibs, .. }) = &self.system.gcc.chosen.value {

@@ -3,6 +3,7 @@
 use super::{Rule, Unit};
 use crate::Change;
 use crate::actions::ActionKind;
+use crate::prelude::*;
 use crate::session::Args;
 
 pub(super) const RULES: &[Rule] = rules! {
@@ -34,7 +35,7 @@ fn checkers(u: &Unit, args: &mut Args) {
         return;
     }
     let mut add = |package: &str, names: &str| {
-        names.split(' ').for_each(|name| args.push(format!("-analyzer-checker={package}{name}")));
+        names.parts(b' ').for_each(|name| args.push(format!("-analyzer-checker={package}{name}")));
     };
     add("", "core apiModeling unix deadcode");
     if u.is_cxx() {

@@ -36,7 +36,7 @@ impl ComplexRange {
             ARITHMETIC => {
                 const RANGES: &str = "full improved promoted basic";
                 let value = u.choice(opt, RANGES);
-                let Some(range) = RANGES.split(' ').find(|&r| Some(r) == value) else {
+                let Some(range) = RANGES.parts(b' ').find(|&r| Some(r) == value) else {
                     return true;
                 };
                 range
@@ -169,7 +169,7 @@ const SWITCHES: &[Rule] = rules! {
 
 /// Whether `new` plainly means to replace `old`, so that no warning is due.
 fn is_expected(old: &str, new: &str) -> bool {
-    let family = |name: &str| name.replace("-fno-", "-f").split('=').next().map(str::to_owned);
+    let family = |name: &str| name.replace("-fno-", "-f").parts(b'=').next().map(str::to_owned);
     family(old) == family(new)
         || old.starts_with("-ffp-model=") && is_among(new, "-ffast-math -fno-fast-math")
 }

@@ -155,7 +155,7 @@ fn folders_from_environment(line: &mut Line, u: &Unit) {
                     .var(variable)
                     .filter(|list| !list.is_empty())
                     .into_iter()
-                    .flat_map(|l| l.split(':'))
+                    .flat_map(|l| l.parts(b':'))
                 {
                     let folder = if folder.is_empty() { "." } else { folder };
                     if option == "-I" {

@@ -3,7 +3,8 @@
 use super::Unit;
 use crate::Change;
 use crate::options::Opt;
-use crate::session::{Args, Line};
+use crate::prelude::*;
+use crate::session::{Args, Cx, Line};
 use crate::triple::Triple;
 
 /// An option's key, or a group.
@@ -72,8 +73,32 @@ macro_rules! rules {
     };
 }
 
+impl How {
+    /// Whether the row is about options that the command lacks, as nearly all are.
+    #[inline(always)]
+    fn is_idle(&self, cx: Cx) -> bool {
+        use How::*;
+        match *self {
+            Given(name, _) | Last(name) | LastFor(name, _) | Value(name, _) => cx.lacks(&[name]),
+            On(on, off) | Off(on, off) | Either(on, off) | OnAs(on, off, _) | OffAs(on, off, _) => {
+                cx.lacks(&[on, off])
+            }
+            LastOf(names)
+            | All(names)
+            | Values(names)
+            | Each(names, _)
+            | Claim(names)
+            | Refuse(names) => cx.lacks(names),
+            _ => false,
+        }
+    }
+}
+
 pub(super) fn apply(rules: &[Rule], line: &mut Line, unit: &Unit) {
     for &Rule { name, reason, ref how } in rules {
+        if how.is_idle(line.cx) {
+            continue;
+        }
         let mut nested = |holds: &dyn Fn() -> bool, rules| {
             line.scope(|line| apply(if holds() { rules } else { &[] }, line, unit));
         };
@@ -127,6 +152,6 @@ fn write(how: &How, unit: &Unit, args: &mut Args) {
         args.render(opt);
     }
     if let Some(words) = words {
-        crate::text::split(words, b' ').for_each(|word| args.push(word));
+        words.parts(b' ').for_each(|word| args.push(word));
     }
 }

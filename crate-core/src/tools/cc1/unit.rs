@@ -7,6 +7,7 @@ use crate::file_type::FileType;
 use crate::jobs::{File, Step};
 use crate::options::Opt;
 use crate::plan::OffloadKind;
+use crate::prelude::*;
 use crate::session::{Cx, Lto, SaveTemps};
 use crate::toolchain::{Family, Toolchain};
 use crate::tools::host::{self, Pic, Sanitizers};
@@ -224,7 +225,7 @@ pub(super) fn bare_name(opt: &Opt) -> &'static str {
 
 /// Whether a list with spaces between its items holds `word`.
 pub(super) fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|item| item == word)
+    list.parts(b' ').any(|item| item == word)
 }
 
 pub(super) fn is_cpu(triple: &Triple) -> bool {

@@ -41,7 +41,7 @@ fn makes_fat_binary(step: &Step) -> bool {
 }
 
 fn is_for_device_compiler(cx: Cx, step: &Step, toolchain: &Toolchain, opt: &Opt) -> bool {
-    let group = opt.row.groups().next();
+    let group = opt.row.groups.first().copied();
     let is_in = |list: &str| list.split(' ').any(|name| name == opt.key() || Some(name) == group);
     let gets_more = || cx.has(Change::WrapperGetsMoreDriverOptions);
     let has_runtime = |name| cx.exists(&toolchain.compiler_rt(cx, name, RuntimeFile::Static));

@@ -393,7 +393,7 @@ pub(crate) fn linker_inputs(line: &mut Line, step: &Step) {
             let list = cx
                 .var("LIBRARY_PATH")
                 .filter(|list| !list.is_empty() && !is_cross_compiling(cx, toolchain));
-            for folder in list.iter().flat_map(|list| list.split(':')) {
+            for folder in list.iter().flat_map(|list| list.parts(b':')) {
                 args.push(format!("-L{}", if folder.is_empty() { "." } else { folder }));
             }
         },

@@ -6,7 +6,6 @@ use crate::jobs::Step;
 use crate::prelude::*;
 use crate::session::{Args, Cx, Line};
 use crate::toolchain::Toolchain;
-use alloc::collections::BTreeSet;
 
 const LISTS: [&str; 3] =
     ["-fxray-always-instrument=", "-fxray-never-instrument=", "-fxray-attr-list="];
@@ -18,7 +17,7 @@ pub(super) struct XRay<'a> {
     bundle: String,
     /// Each option that names a list of functions, with the file.
     lists: Vec<(&'static str, &'a str)>,
-    modes: BTreeSet<&'a str>,
+    modes: Vec<&'a str>,
 }
 
 impl<'a> XRay<'a> {
@@ -88,18 +87,19 @@ impl<'a> XRay<'a> {
 fn listed<'a>(cx: Cx<'a>, option: &str) -> Vec<&'a str> {
     let values = cx.values(option);
     let all = if values.is_empty() { vec!["all"] } else { values };
-    all.into_iter().flat_map(|list| list.split(',')).filter(|item| !item.is_empty()).collect()
+    all.into_iter().flat_map(|list| list.parts(b',')).filter(|item| !item.is_empty()).collect()
 }
 
-fn modes(cx: Cx<'_>) -> BTreeSet<&str> {
-    let mut modes = BTreeSet::new();
+fn modes(cx: Cx<'_>) -> Vec<&str> {
+    let mut modes = Vec::new();
     for mode in listed(cx, "-fxray-modes=") {
         match mode {
             "none" => modes.clear(),
             "all" => modes.extend(["xray-fdr", "xray-basic"]),
-            _ => modes.extend([mode]),
+            _ => modes.push(mode),
         }
     }
+    crate::collections::sort_unique(&mut modes);
     modes
 }
 

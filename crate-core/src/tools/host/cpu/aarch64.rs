@@ -13,7 +13,7 @@ const TABLE: &str = include_str!("aarch64.tsv");
 fn look_up(cx: Cx, option: &str, name: &str) -> Option<(&'static str, &'static str)> {
     let key = [option, &name.to_ascii_lowercase(), "\t"].concat();
     TABLE.lines().filter_map(|row| row.strip_prefix(&key)).find_map(|row| {
-        let mut columns = row.split('\t');
+        let mut columns = row.parts(b'\t');
         let (first, last) = (columns.next()?.parse().ok()?, columns.next()?.parse().ok()?);
         cx.release.is_within(first, last).then_some((columns.next()?, columns.next()?))
     })
@@ -21,7 +21,7 @@ fn look_up(cx: Cx, option: &str, name: &str) -> Option<(&'static str, &'static s
 
 pub(super) fn cpu_name(cx: Cx) -> String {
     let Some(value) = named_processor(cx, "-mcpu=") else { return "generic".into() };
-    let name = value.split('+').next().unwrap_or_default();
+    let name = value.parts(b'+').next().unwrap_or_default();
     look_up(cx, "-mcpu=", name).map_or_else(|| name.to_ascii_lowercase(), |row| row.0.into())
 }
 
@@ -56,7 +56,7 @@ fn features_or_error(cx: Cx, [typed, kind]: [&str; 2], value: &str) -> Option<St
     }
     let name = value.to_ascii_lowercase();
     let is_too_new = TABLE.contains(&[kind, &name, "\t"].concat());
-    let is_foreign = FOREIGN.split(' ').any(|start| name.starts_with(start));
+    let is_foreign = FOREIGN.parts(b' ').any(|start| name.starts_with(start));
     if name.contains('+') || !is_too_new && !is_foreign {
         cx.not_modelled(format!("the AArch64 processor or extension in '{value}'"));
     } else if cx.has(Change::BadArgumentErrorSpellsOption) {
@@ -79,10 +79,10 @@ fn recorded_features(cx: Cx, option: &str, value: &str) -> Option<String> {
     let (name, extensions) =
         value.split_once('+').filter(|_| cx.has(Change::ArmFeaturesAreSorted))?;
     let (architecture, rest) = look_up(cx, option, name)?.1.split_once(' ')?;
-    let mut features: Vec<&str> = rest.split(' ').collect();
+    let mut features: Vec<&str> = rest.parts(b' ').collect();
     let had_fp16 = features.contains(&"+fullfp16");
-    for extension in extensions.split('+') {
-        features.extend(look_up(cx, "-march=armv8-a+", extension)?.1.split(' ').skip(1));
+    for extension in extensions.parts(b'+') {
+        features.extend(look_up(cx, "-march=armv8-a+", extension)?.1.parts(b' ').skip(1));
     }
     // From Armv8.4 on, two extensions bring more along.
     if !matches!(architecture, "+v8a" | "+v8.1a" | "+v8.2a" | "+v8.3a") {
@@ -93,7 +93,7 @@ fn recorded_features(cx: Cx, option: &str, value: &str) -> Option<String> {
             features.extend(["+sha3", "+sm4"]);
         }
     }
-    features.sort_unstable();
+    crate::collections::sort(&mut features);
     features.dedup();
     Some(format!("{architecture} {}", features.join(" ")))
 }

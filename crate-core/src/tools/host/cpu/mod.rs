@@ -12,7 +12,6 @@ use crate::toolchain::host::RuntimeLibrary;
 use crate::tools::gpu;
 use crate::trace::Fact;
 use crate::triple::{Cpu, Triple};
-use alloc::collections::{BTreeMap, BTreeSet};
 pub(super) use x86::{assembly_syntax, branch_alignment};
 
 /// Features as `+name` and `-name`, each with what led to it.
@@ -37,7 +36,7 @@ impl Features<'_> {
 /// The value of an option that names a processor. `native` depends on the real one.
 fn named_processor<'a>(cx: Cx<'a>, option: &str) -> Option<&'a str> {
     cx.value(option).inspect(|name| {
-        if name.split('+').next() == Some("native") {
+        if name.parts(b'+').next() == Some("native") {
             cx.not_modelled(format!("{option}native, which reads the real processor,"));
         }
     })
@@ -84,9 +83,13 @@ fn write_features(line: &mut Line, triple: &Triple, for_assembler: bool, how: [&
     {
         aarch64::strict_alignment_warning(line);
     }
-    let mut seen = BTreeSet::new();
-    let last_mentions: Vec<_> =
-        features.list.iter().rev().filter(|feature| seen.insert(feature.value.get(1..))).collect();
+    let mut seen = Set::default();
+    let last_mentions: Vec<_> = features
+        .list
+        .iter()
+        .rev()
+        .filter(|feature| seen.insert(feature.value.get(1..).unwrap_or_default()))
+        .collect();
     for feature in last_mentions.into_iter().rev() {
         line.rule(rule, reason, |args| args.add(&[option, feature.get(cx)]));
     }
@@ -207,5 +210,8 @@ pub(crate) fn uses_tls_descriptors(cx: Cx, triple: &Triple) -> bool {
 /// The options that are `prefix` and a register's number, by number.
 fn numbered<'a>(cx: Cx<'a>, prefix: &str) -> impl Iterator<Item = (u8, &'a Opt)> + use<'a> {
     let number = |opt: &'a Opt| Some((opt.key().strip_prefix(prefix)?.parse().ok()?, opt));
-    cx.options.iter().filter_map(number).collect::<BTreeMap<u8, &Opt>>().into_iter()
+    let mut last_first: Vec<(u8, &Opt)> = cx.options.iter().rev().filter_map(number).collect();
+    crate::collections::sort_by(&mut last_first, &|one, other| one.0.cmp(&other.0));
+    last_first.dedup_by_key(|(number, _)| *number);
+    last_first.into_iter()
 }
