@@ -9,6 +9,7 @@ use crate::trace::{Causes, Trace};
 use alloc::rc::Rc;
 pub(crate) use expand::{Expander, Failure};
 pub(crate) use program::ProgramName;
+pub(crate) use tokenize::response_file;
 
 /// A word, and where it came from.
 #[derive(Clone, Default)]

@@ -1,9 +1,10 @@
 //! Follows objects from the commands that make them to those that link them.
 
 use super::program::{Tool, file_name};
-use super::{Command, Note, NoteKind, Origin, Planned, Span, Step};
+use super::{Command, MAX_WORDS, Note, NoteKind, Origin, Planned, Span, Step};
+use crate::command::response_file;
 use crate::inner::{self, Made};
-use crate::machine::{Entry, MachineError, absolute, tidy_path};
+use crate::machine::{Entry, MachineError, Node, absolute, tidy_path};
 use crate::plan::{Job, OffloadKind};
 use crate::prelude::*;
 use crate::text::excerpt;
@@ -106,12 +107,13 @@ impl Products {
 
     pub(super) fn add_step(&mut self, step: &Step, machine: &Machine) {
         let (cwd, position) = (step.cwd.as_deref().unwrap_or(machine.cwd()), step.span.start);
-        let output = step.words.iter().skip_while(|word| *word != "-o").nth(1);
+        let words = expanded(&step.words, machine, cwd);
+        let output = words.iter().skip_while(|word| *word != "-o").nth(1);
         let inputs =
-            self.named_by(step.words.iter().filter(|word| Some(*word) != output), cwd, position);
+            self.named_by(words.iter().filter(|word| Some(*word) != output), cwd, position);
         let device = match step.tool {
             Tool::Archiver => {
-                if let Some(archive) = step.words.iter().find(|word| word.ends_with(".a")) {
+                if let Some(archive) = words.iter().find(|word| word.ends_with(".a")) {
                     self.archives.insert(file_name(archive).into(), self.all.len());
                     self.add(archive, cwd, position, Content::Archive(inputs), None);
                 }
@@ -120,7 +122,7 @@ impl Products {
             Tool::DeviceLinker => DeviceLink::Vendor,
             Tool::OtherCompiler | Tool::Linker => DeviceLink::None,
         };
-        let compiles = step.words.iter().any(|word| word == "-c");
+        let compiles = words.iter().any(|word| word == "-c");
         if !inputs.is_empty() && !compiles {
             self.links.push(Link { line: step.line, span: step.span.clone(), inputs, device });
         }
@@ -186,9 +188,13 @@ impl Products {
     }
 
     /// What the earlier commands put into the files that this one names.
-    pub(super) fn made_for(&self, command: &Command, cwd: &str) -> Made {
-        let mut made = Made::default();
-        for word in command.words.iter().skip(1).filter(|word| !word.starts_with('-')) {
+    pub(super) fn made_for(&self, command: &Command, machine: &Machine) -> Made {
+        let (mut made, cwd) = (Made::default(), machine.cwd());
+        for word in expanded(&command.words, machine, cwd)
+            .iter()
+            .skip(1)
+            .filter(|word| !word.starts_with('-'))
+        {
             let product = self.find(word, cwd, command.horizon());
             if let Some(images) = product.and_then(|product| self.all[product].images.clone()) {
                 made.insert(cwd, word, images);
@@ -203,7 +209,8 @@ impl Products {
         machine: &mut Machine,
         command: &Command,
     ) -> Result<(), MachineError> {
-        for word in command.words.iter().skip(1).filter(|word| !word.starts_with('-')) {
+        let words = expanded(&command.words, machine, machine.cwd());
+        for word in words.iter().skip(1).filter(|word| !word.starts_with('-')) {
             if let Some(product) = self.find(word, machine.cwd(), command.horizon()) {
                 let is_archive = matches!(self.all[product].content, Content::Archive(_));
                 machine.insert(word, Entry::text(if is_archive { "!<arch>\n" } else { "" }))?;
@@ -249,6 +256,22 @@ impl Products {
         }
         notes
     }
+}
+
+/// The words with those of their response files. A file is read once, so a cycle ends.
+fn expanded(words: &[String], machine: &Machine, cwd: &str) -> Vec<String> {
+    let (mut all, mut seen) = (Vec::new(), BTreeSet::new());
+    let mut open: Vec<String> = words.iter().rev().cloned().collect();
+    while let Some(word) = open.pop().filter(|_| all.len() < MAX_WORDS) {
+        let file = word.strip_prefix('@').and_then(|name| machine.real_path(&absolute(cwd, name)));
+        match file.as_ref().and_then(|file| machine.lookup(file)) {
+            Some(Node::File { text, .. }) if seen.insert(file) => {
+                open.extend(response_file(text.trim_start_matches('\u{feff}')).into_iter().rev())
+            }
+            _ => all.push(word),
+        }
+    }
+    all
 }
 
 impl DeviceLink {

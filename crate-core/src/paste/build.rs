@@ -66,7 +66,7 @@ impl Build {
             ));
         }
         let Scene { machine, mut notes, missing_files, .. } = scene;
-        let mut made = self.products.made_for(command, machine.cwd());
+        let mut made = self.products.made_for(command, &machine);
         let mut plan = inner::plan(command.words.clone(), &machine, release, Some(&mut made));
         plan.assumed.extend(missing_files.iter().cloned());
         if notes.iter().any(|note| note.kind == NoteKind::Unknown) {

@@ -107,6 +107,13 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Lines come joined, except in a script that stood in single quotes.
+    fn skip_continuation(&mut self) -> bool {
+        let continues = self.dialect == Dialect::Shell && self.rest().starts_with("\\\n");
+        self.at += if continues { 2 } else { 0 };
+        continues
+    }
+
     fn all(&mut self) -> Result<(), PasteError> {
         loop {
             self.skip_spaces();
@@ -133,8 +140,8 @@ impl<'a> Lexer<'a> {
             _ if self.dialect == Dialect::Database => (0, Some(Token::Word(self.word()?))),
             [b'|', ..] => (self.tidy(Tidy::Redirection, 1), Some(Token::Separator)),
             [b'#', ..] => (self.tidy(Tidy::Comment, rest.len()), None),
-            // A continued line whose line break was lost in copying.
-            [b'\\', b' ', ..] => (self.tidy(Tidy::Continued, 2), None),
+            // A continued line inside `sh -c '…'`, or one whose line break was lost in copying.
+            [b'\\', b'\n' | b' ', ..] => (self.tidy(Tidy::Continued, 2), None),
             [b'(', ..] => (1, Some(Token::Open)),
             [b')', ..] => (1, Some(Token::Close)),
             _ => (0, Some(Token::Word(self.word()?))),
@@ -178,6 +185,7 @@ impl<'a> Lexer<'a> {
                     word.push(text, !is_bare);
                 }
                 _ if c.is_whitespace() => break,
+                '\\' if self.skip_continuation() => {}
                 '\\' => {
                     self.take(1);
                     word.push(self.take_char(), true);
@@ -265,6 +273,7 @@ impl<'a> Lexer<'a> {
             match self.rest().chars().next() {
                 None => return Err(self.never_closed("the quote", start, opening.len_utf8())),
                 Some(c) if closing.contains(c) => break,
+                Some('\\') if double && self.skip_continuation() => {}
                 Some('\\') if double && self.rest()[1..].starts_with(['"', '\\', '$', '`']) => {
                     word.push(&self.take(2)[1..], true);
                 }

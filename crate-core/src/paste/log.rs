@@ -205,11 +205,15 @@ fn append_continued(
     mut piece: Line,
     mut start: usize,
 ) -> Result<(), PasteError> {
+    let mut quote = open_quote(None, &line.text);
     loop {
         let backslash = continuation(&piece.text[start..]);
+        quote = open_quote(quote, &piece.text[start..]);
+        let is_literal = backslash.is_some() && quote == Some(b'\'');
         let resume = cursor.mark();
         let next = continuing_line(cursor, backslash.is_some());
         let end = backslash.or(next.as_ref().and_then(|_| comment_start(&piece.text[start..])));
+        let end = end.filter(|_| !is_literal);
         line.append(&piece, start..end.map_or(piece.text.len(), |at| start + at));
         if line.text.len() > MAX_COMMAND_BYTES {
             return Err(PasteError::too_long());
@@ -219,12 +223,30 @@ fn append_continued(
             return Ok(());
         };
         line.tidied.add(if backslash.is_some() { Tidy::Continued } else { Tidy::Wrapped });
-        if backslash.is_none() {
+        if is_literal || backslash.is_none() {
             let joint = line.source(0..line.text.len()).end;
-            line.push(" ", joint..joint);
+            line.push(if is_literal { "\n" } else { " " }, joint..joint);
         }
         (piece, start) = (next, next_start);
     }
+}
+
+/// The quote that is open after `text`, with `$` for `$'`.
+fn open_quote(mut quote: Option<u8>, text: &str) -> Option<u8> {
+    let (mut bytes, mut previous) = (text.bytes(), 0);
+    while let Some(byte) = bytes.next() {
+        match (quote, byte) {
+            (Some(b'\'' | b'$'), b'\'') | (Some(b'"'), b'"') => quote = None,
+            (Some(b'\''), _) => {}
+            (_, b'\\') => drop(bytes.next()),
+            (None, b'#') if previous == b' ' => break,
+            (None, b'\'') if previous == b'$' => quote = Some(previous),
+            (None, b'\'' | b'"') => quote = Some(byte),
+            _ => {}
+        }
+        previous = byte;
+    }
+    quote
 }
 
 /// Where a comment starts, if no quote before it leaves any doubt.

@@ -139,6 +139,27 @@ fn later_commands_find_what_earlier_ones_made() {
 }
 
 #[test]
+fn objects_are_followed_through_response_files() {
+    let mut machine = Machine::builtin("workstation", Release::new(22).unwrap()).unwrap();
+    machine.set_assumes_inputs(false);
+    machine.insert("out/link.rsp", Entry::text("@objects.rsp")).unwrap();
+    machine.insert("out/objects.rsp", Entry::text("\u{feff}'my k.o'\r\n")).unwrap();
+    machine.insert("out/cycle.rsp", Entry::text("@cycle.rsp @link.rsp")).unwrap();
+    let build = |link: &str| {
+        let compile = "clang++ -fgpu-rdc --offload-arch=sm_90 -c a.cu -o 'out/my k.o'";
+        build_on(&machine, &format!("{compile}\ncd out\n{link}"), 22)
+    };
+    let (plans, advice) = build("clang++ --offload-link @link.rsp");
+    assert_eq!((plans[1].plan.exit_status, advice), (0, vec![]));
+    assert!(
+        plans[1].plan.jobs[0].inner.iter().any(|job| job.lane.arch.as_deref() == Some("sm_90"))
+    );
+    for link in ["clang++ @link.rsp", "g++ @cycle.rsp", "ar rc libk.a @link.rsp\nclang++ libk.a"] {
+        assert!(build(link).1[0].contains("takes out/my k.o, built with -fgpu-rdc"), "{link}");
+    }
+}
+
+#[test]
 fn relocatable_code_needs_a_device_link_for_its_own_arches() {
     let hip = |link: &str| {
         build(

@@ -182,6 +182,22 @@ fn continued_lines_are_joined() {
 }
 
 #[test]
+fn single_quotes_keep_a_backslash_and_its_line_break() {
+    for (text, word) in [
+        ("clang '-DA=x \\\n y' main.c", "-DA=x \\\n y"),
+        ("clang '-DA=x\\\r\n-y\\\r\nz' \\\r\n main.c", "-DA=x\\\n-y\\\nz"),
+        ("clang '-DA=x\ny\\\nz' main.c", "-DA=x\ny\\\nz"),
+        ("clang \"-DA=it's\\\nx\" main.c", "-DA=it'sx"),
+        ("clang -DA=\\'\\\nx main.c", "-DA='x"),
+        ("clang $'-DA=\\''\\\nx main.c", "-DA='x"),
+        // The inner shell joins what the outer one kept.
+        ("sh -c 'true && \\\n clang \\\n -DA=\\\n\"x\\\ny\" main.c'", "-DA=xy"),
+    ] {
+        assert_eq!(only(text).words, ["clang", word, "main.c"], "{text:?}");
+    }
+}
+
+#[test]
 fn typography_is_undone() {
     let text = "clang++\u{a0}–O2 –offload-arch=sm_80 —cuda-device-only ‑‑no‑cuda‑version‑check −c\u{200b} -DA=“x y” ‘my – file.cu’";
     let clean = "clang++ -O2 --offload-arch=sm_80 --cuda-device-only --no-cuda-version-check -c '-DA=x y' 'my – file.cu'";
