@@ -26,6 +26,8 @@ pub(crate) struct Sanitizers {
     settings: Vec<Group>,
 }
 
+const UNREPORTED: &str = "-fsanitize-ignore-for-ubsan-feature=";
+
 /// Reads one job's options. Only the first reading for a toolchain reports mistakes.
 #[derive(Clone, Copy)]
 struct Reader<'a> {
@@ -231,8 +233,11 @@ impl Reader<'_> {
         let cx = self.cx;
         let mut selection = Selection::default();
         let mut reported = 0;
-        for opt in cx.matching(["-fsanitize=", "-fno-sanitize="]).into_iter().rev() {
-            if opt.is("-fno-sanitize=") {
+        for opt in cx.matching(["-fsanitize=", "-fno-sanitize=", UNREPORTED]).into_iter().rev() {
+            if opt.is(UNREPORTED) {
+                // It selects nothing, but its mistakes are reported in this pass.
+                cx.uncited(|| self.names(opt));
+            } else if opt.is("-fno-sanitize=") {
                 selection.removed |= kinds::expand(cx, self.names(opt));
             } else {
                 self.add(opt, trapping, &mut selection, &mut reported);

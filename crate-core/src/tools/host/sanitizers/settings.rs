@@ -1,7 +1,7 @@
 //! The compiler's options for the sanitizers that are on.
 
 use super::kinds::{self, CFI, CHECKS, MEMTAG, Set, UNDEFINED, set};
-use super::{Reader, Selection, culprit, runtimes};
+use super::{Reader, Selection, UNREPORTED, culprit, runtimes};
 use crate::plan::Group;
 use crate::prelude::*;
 use crate::session::{Args, Line};
@@ -142,10 +142,10 @@ impl Writer<'_> {
         });
         let reason = "These checks do not make __has_feature report UBSan.";
         self.rule("sanitize/feature-test", reason, Set::MAX, &|args| {
-            let option = "-fsanitize-ignore-for-ubsan-feature=";
-            match kinds::without_groups(reader.adjust([option; 2], 0, [0, 0])) {
+            let silent = Reader { reports: false, ..reader };
+            match kinds::without_groups(silent.adjust([UNREPORTED; 2], 0, [0, 0])) {
                 0 => {}
-                kinds => args.push([option, &kinds::spell(kinds)].concat()),
+                kinds => args.push([UNREPORTED, &kinds::spell(kinds)].concat()),
             }
         });
         if on != 0 && !reader.toolchain.triple.is_nvptx() {
