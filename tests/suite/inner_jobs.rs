@@ -40,6 +40,13 @@ fn releases_without_packaged_wrappers_are_marked_as_inferred() {
 }
 
 #[check]
+fn the_device_link_of_openmps_spirv_is_not_guessed_at() {
+    let link = wrapper(22, "clang -fopenmp --offload-arch=amdgcnspirv -nogpulib main.c");
+    assert_eq!(tools(&link), [""; 0]);
+    assert!(link.inner_notes[0].ends_with("is not modelled."), "{:?}", link.inner_notes);
+}
+
+#[check]
 fn a_program_that_the_wrapper_would_not_find_is_reported() {
     let link = wrapper(22, "clang++ -fgpu-rdc --offload-arch=sm_80 saxpy.cu");
     assert!(link.inner_notes[0].contains("would stop at fatbinary"), "{:?}", link.inner_notes);

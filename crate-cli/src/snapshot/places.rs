@@ -8,7 +8,7 @@ use std::{env, fs};
 const SYSTEM: &str = "tmp dev/null etc/*-release etc/debian_version usr/lib/os-release etc/env.d/gcc/* \
     include usr/include usr/local/include lib*/ld-*.so*";
 const TOOLS: &str = "ld ld.* *-ld *-ld.* lld as *-as ar objcopy gcc ptxas fatbinary nvlink opt llc llvm-ar llvm-as llvm-link \
-    llvm-mc llvm-objcopy llvm-spirv* amd-llvm-spirv spirv-link llvm-offload-binary clang-offload-* clang-*-wrapper \
+    llvm-mc llvm-objcopy llvm-spirv* amd-llvm-spirv spirv-as* spirv-link llvm-offload-binary clang-offload-* clang-*-wrapper \
     amdgpu-arch nvptx-arch offload-arch";
 const GCC: &str = "lib/ lib32/ lib64/ libx32/ lib*/*crt*.o lib*/*-linux-*/ lib*/*-linux-*/*crt*.o \
     lib*/gcc*/*/*/*crt*.o lib*/gcc*/*/*/*/crt*.o lib*/gcc*/*/*/include/g++*/ lib*/gcc*/*/*/include/c++/ \

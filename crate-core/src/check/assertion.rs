@@ -13,7 +13,7 @@ const FORMS: &str = "`TOOL [for ARCH] gets WORDS`, `… lacks WORDS`, `… runs 
     `quiet` and `unmodelled`";
 /// Known names are required, so that a misspelt `never runs` cannot pass.
 const TOOLS: &str = "ar as bundler cc1 cc1as clang fatbinary ld linker-wrapper llc lld llvm-link \
-    llvm-mc llvm-spirv nvlink nvlink-wrapper objcopy offload-wrapper opt packager ptxas";
+    llvm-mc llvm-spirv nvlink nvlink-wrapper objcopy offload-wrapper opt packager ptxas spirv-as";
 
 const KINDS: [(&str, Code); 4] =
     [("native", Code::Native), ("ptx", Code::Ptx), ("spirv", Code::Spirv), ("ir", Code::Ir)];

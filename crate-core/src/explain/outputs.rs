@@ -263,7 +263,9 @@ fn code_made(job: &Job) -> Option<(Code, bool)> {
         "llc" => (native, true),
         "ptxas" => (Code::Native, has("-c")),
         "lld" if has("-plugin-opt=emit-llvm") || has("--lto-emit-llvm") => (Code::Ir, true),
-        "lld" | "ld" | "nvlink" | "nvlink-wrapper" | "llvm-spirv" => (native, has("-r")),
+        "lld" | "ld" | "nvlink" | "nvlink-wrapper" | "llvm-spirv" | "spirv-as" => {
+            (native, has("-r"))
+        }
         _ => return None,
     })
 }

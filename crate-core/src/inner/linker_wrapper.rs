@@ -71,6 +71,11 @@ pub(super) fn jobs(session: &Session, job: &Job, made: &mut Made) -> (Vec<Job>, 
     let mut jobs = Vec::new();
     let mut links = Vec::new();
     for images in images::by_target(&wrapper, made) {
+        let first = &images[0].image;
+        if first.kind == OffloadKind::OpenMp && first.triple.starts_with("spirv") {
+            wrapper.note("The device link of OpenMP's SPIR-V is not modelled.".into());
+            return wrapper.finish(Vec::new());
+        }
         links.push(device_link::link(&wrapper, &images, made, &mut jobs));
     }
     let wrapped: Vec<Wrapped> =

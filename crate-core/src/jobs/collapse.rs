@@ -104,11 +104,14 @@ impl Collapser<'_> {
         let embeds_bitcode =
             cx.driver.embeds_bitcode.value && self.toolchain.lto(cx, None) == Lto::Off;
         let assembles = chain.len() >= 2 && self.assembles_in_place();
+        let has_backend = self.toolchain.family != Family::Spirv
+            || self.graph[chain[0].action].file_type.is_llvm_ir();
+        let joins = has_backend && !embeds_bitcode;
         match kinds[..] {
-            [Assemble, Backend, Compile, ..] if assembles && !embeds_bitcode => 3,
+            [Assemble, Backend, Compile, ..] if assembles && joins => 3,
             [Assemble, Backend, ..] if assembles => 2,
             [Backend, Compile, ..]
-                if (self.starts_from_bitcode(chain) || self.keeps_no_ir()) && !embeds_bitcode =>
+                if (self.starts_from_bitcode(chain) || self.keeps_no_ir()) && joins =>
             {
                 2
             }
@@ -142,11 +145,13 @@ impl Collapser<'_> {
         let (cx, action) = (self.cx, &self.graph[id]);
         let is_openmp = action.is_device(OffloadKind::OpenMp);
         match (action.kind, self.toolchain.family) {
+            (Backend, Family::Spirv) => Tool::SpirvTranslator,
+            (Assemble, Family::Spirv) => Tool::SpirvAssembler,
             (Assemble, _) if self.toolchain.uses_integrated_assembler(cx) => Tool::Cc1As,
             (Assemble, Family::Cuda | Family::Nvptx) => Tool::Ptxas,
             (Assemble, _) => Tool::GnuAs,
             (Link, Family::Linux) => Tool::GnuLink,
-            (Link, Family::Generic) => Tool::GccLink,
+            (Link, Family::Generic | Family::Spirv) => Tool::GccLink,
             (Link, Family::Cuda) if is_openmp => Tool::NvptxOpenMpLink,
             (Link, Family::Cuda) => Tool::Fatbinary,
             (Link, Family::Nvptx) => Tool::NvptxLink,

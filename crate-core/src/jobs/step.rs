@@ -32,6 +32,8 @@ pub(crate) enum Tool {
     AmdOpenMpLink,
     /// The link of a direct AMDGPU target.
     AmdgpuLink,
+    SpirvTranslator,
+    SpirvAssembler,
     Bundler,
     OffloadWrapper,
     Packager,

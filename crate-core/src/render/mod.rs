@@ -68,6 +68,8 @@ fn tool_name(tool: Tool) -> &'static str {
         Tool::HipLink => "AMDGCN::Linker",
         Tool::AmdOpenMpLink => "AMDGCN::OpenMPLinker",
         Tool::AmdgpuLink => "amdgpu::Linker",
+        Tool::SpirvTranslator => "SPIR-V::Translator",
+        Tool::SpirvAssembler => "SPIR-V::Assembler",
         Tool::Bundler => "offload bundler",
         Tool::OffloadWrapper => "offload wrapper",
         Tool::Packager => "Offload::Packager",

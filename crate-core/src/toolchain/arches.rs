@@ -1,7 +1,7 @@
 //! Which GPU arches a device toolchain builds for.
 
 use super::gpu::{bad_target_id, undetermined_arch};
-use super::{Toolchain, Toolchains, translate};
+use super::{Toolchain, Toolchains, devices, translate};
 use crate::Change;
 use crate::arch::{self, HashedNames, Vendor, target_id};
 use crate::options::{Opt, Options};
@@ -146,10 +146,19 @@ fn canonical(cx: Cx, toolchain: &Toolchain, name: &str, mode: Mode) -> Option<St
         }
         Some(_) if cx.has(Change::ArchesChosenWithToolchain) => return None,
         _ if vendor == Some(Vendor::Nvidia) => return processor.map(String::from),
-        _ if vendor != Some(Vendor::Amd) || name == SPIRV => return Some(name.to_owned()),
+        _ if vendor != Some(Vendor::Amd) => return Some(name.to_owned()),
         _ => {}
     }
-    target_id::canonical(name, cx.release).or_else(|| {
+    // Only under AMDGPU's own triple has a processor any features.
+    let is_bare = match cx.release.has(Change::XarchByTripleName) {
+        true => !triple.is_amdgcn(),
+        false => cx.uncited(|| devices::amd_triple(cx))?.value == devices::AMD_SPIRV,
+    };
+    let id = match is_bare {
+        true => processor.filter(|&bare| bare == name.trim_end_matches(':')).map(String::from),
+        false => target_id::canonical(name, cx.release),
+    };
+    id.or_else(|| {
         bad_target_id(cx, name);
         if cx.has(Change::BadArchHaltsNewDriver) {
             cx.halt();

@@ -17,7 +17,7 @@ use alloc::rc::Rc;
 const TARGETS: &str = "--offload-targets=";
 const NVPTX: &str = "nvptx64-nvidia-cuda";
 const AMDGCN: &str = "amdgcn-amd-amdhsa";
-const AMD_SPIRV: &str = "spirv64-amd-amdhsa";
+pub(super) const AMD_SPIRV: &str = "spirv64-amd-amdhsa";
 
 /// NVIDIA's triple, with pointers as wide as the host's.
 fn nvptx(cx: Cx) -> &'static str {
@@ -133,6 +133,15 @@ impl Toolchains {
             (Cpu::Nvptx64 | Cpu::Nvptx, "cuda", Cuda | OpenMp) => Family::Cuda,
             (Cpu::Amdgcn | Cpu::Spirv64, "amdhsa", Hip) => Family::Hip,
             (Cpu::Amdgcn, "amdhsa", OpenMp) => Family::AmdOpenMp,
+            (Cpu::Spirv64, "amdhsa", OpenMp) if cx.has(Change::OpenMpSpirvBesideHost) => {
+                Family::AmdOpenMp
+            }
+            (Cpu::Spirv64, "amdhsa", OpenMp) if cx.has(Change::OpenMpSpirvIsTranslated) => {
+                return Ok(Toolchain::new(cx, Family::Spirv, triple, causes, None));
+            }
+            (Cpu::Spirv64, "amdhsa", OpenMp) if cx.has(Change::OpenMpSpirvIsBareTarget) => {
+                return Ok(Toolchain::new(cx, Family::Amdgpu, triple, causes, None));
+            }
             (.., OpenMp) if triple == self.host.triple => return Ok(self.host.clone()),
             (.., OpenMp) if select::is_modelled_linux(&triple) => {
                 return Ok(Toolchain::new(cx, Family::Linux, triple, causes, None));
@@ -286,31 +295,39 @@ impl Toolchains {
     /// OpenMP with arches alone: each vendor's toolchain takes the arches that it knows.
     fn add_deduced(&mut self, cx: Cx) -> Result<(), Stop> {
         let asks_each = cx.has(Change::ArchesChosenWithToolchain);
-        let is_known =
-            |name: &str| matches!(arches::vendor(cx, name), Some(Vendor::Nvidia | Vendor::Amd));
-        if cx.values(ADD).iter().any(|list| list.contains(SPIRV)) {
-            return Err(cx.refuse("OpenMP offloading to SPIR-V"));
-        }
+        let amd = if asks_each { Some(AMDGCN) } else { amd_triple(cx).map(|triple| triple.value) };
+        let is_known = |name: &str| match arches::vendor(cx, name) {
+            Some(Vendor::Amd) => amd.is_some_and(|triple| name != SPIRV || triple == AMD_SPIRV),
+            vendor => vendor == Some(Vendor::Nvidia),
+        };
         let is_stray =
             |name: &&str| asks_each && !is_known(name) && !name.eq_ignore_ascii_case("native");
         if let Some(stray) = cx.values(ADD).into_iter().find(is_stray) {
             report_no_triple(cx, stray);
             return Ok(());
         }
-        let mut vendors = [(NVPTX, Vendor::Nvidia), (AMDGCN, Vendor::Amd)];
+        let mut vendors = [(Some(NVPTX), Vendor::Nvidia), (amd, Vendor::Amd)];
         if asks_each {
             vendors.reverse();
         }
         let (mut candidates, mut all) = (Vec::new(), Vec::new());
         for (triple, vendor) in vendors {
+            let Some(triple) = triple else { continue };
             // Of several flags for one vendor, none is the reason for its toolchain.
             let is_foreign = |name: &str| arches::vendor(cx, name).is_some_and(|it| it != vendor);
             let mut own = cx.matching(ADD);
             own.retain(|opt| !opt.values.iter().flat_map(|list| list.split(',')).all(is_foreign));
             let causes = if let [only] = own[..] { only.causes.clone() } else { Causes::default() };
-            let toolchain = self.make(cx, OpenMp, Triple::new(triple), causes)?;
+            // AMD's toolchain is first made only to be asked, so what it checks is reported twice.
+            let (triple, is_trial) = (Triple::new(triple), vendor == Vendor::Amd && !asks_each);
+            let toolchain = match is_trial {
+                true => {
+                    Toolchain::new(cx, Family::AmdOpenMp, triple, causes, Some(self.host.clone()))
+                }
+                false => self.make(cx, OpenMp, triple, causes)?,
+            };
             all.extend(self.choose_arches(cx, OpenMp, &toolchain, Mode::Deduce));
-            candidates.push((toolchain, vendor));
+            candidates.push((toolchain, vendor, is_trial));
         }
         let all = ArchSet::reordered(cx, all);
         let mut strays = all.iter().map(|arch| arch.value.as_str()).filter(|name| !is_known(name));
@@ -324,11 +341,15 @@ impl Toolchains {
             report_no_triple(cx, stray);
             return Ok(());
         }
-        candidates.sort_by_key(|candidate| candidate.1 != Vendor::Amd);
-        for (toolchain, vendor) in candidates {
+        candidates.sort_by_key(|candidate| !candidate.0.triple.is_amdgcn());
+        for (mut toolchain, vendor, is_trial) in candidates {
             let own = all.iter().filter(|arch| arches::vendor(cx, &arch.value) == Some(vendor));
             let own = ArchSet::reordered(cx, own.cloned());
             if !own.is_empty() {
+                if is_trial {
+                    let (triple, causes) = (toolchain.triple.clone(), toolchain.causes.clone());
+                    toolchain = self.make(cx, OpenMp, triple, causes)?;
+                }
                 self.known_arches.push((toolchain.clone(), own));
                 self.devices.push((OpenMp, toolchain));
             }
@@ -357,6 +378,11 @@ fn hip_triple(cx: Cx) -> Option<Fact<&'static str>> {
         cx.error(format!("unsupported option '{}' for language mode 'HIP'", targets.spelling()));
         return None;
     }
+    amd_triple(cx)
+}
+
+/// The one triple for all AMD arches, in the releases that choose it before the arches.
+pub(super) fn amd_triple(cx: Cx) -> Option<Fact<&'static str>> {
     if crate::arch::find(SPIRV, cx.release).is_none() {
         return Some(Fact::plain(AMDGCN));
     }

@@ -33,6 +33,8 @@ pub(crate) enum Family {
     AmdOpenMp,
     /// `amdgcn-amd-amdhsa` as the command's own target.
     Amdgpu,
+    /// SPIR-V for OpenMP with none of AMD's rules, whose backend is llvm-spirv.
+    Spirv,
 }
 
 pub(crate) struct Toolchain {

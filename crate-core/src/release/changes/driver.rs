@@ -35,6 +35,9 @@ changes! {
     BadArchHaltsNewDriver: [17..20] "After a bad or conflicting target ID the new driver prints no jobs.";
     ArchToolTimeoutHint: [20..] "The error about an undetermined GPU names the variable for the tool's timeout.";
     SpirvOnlyAlone: [19..19] "amdgcnspirv cannot stand beside another arch.";
+    OpenMpSpirvIsBareTarget: [19..19] "OpenMP builds amdgcnspirv as a bare AMD target, without the host's headers.";
+    OpenMpSpirvIsTranslated: [20..20] "OpenMP builds amdgcnspirv as generic SPIR-V, with a runtime of its own and llvm-spirv as the backend.";
+    OpenMpSpirvBesideHost: [22..] "OpenMP builds amdgcnspirv as it does AMDGPU code, with the host's headers and options.";
     OpenMpTargetsFromArches: [17..] "-fopenmp with --offload-arch offloads without -fopenmp-targets.";
     OpenMpBindsDefaultArch: [21..] "With no --offload-arch, OpenMP binds the arch of -march or every GPU of the machine.";
     OffloadTargetsSorted: [17..] "Offload targets are built in sorted order rather than as typed.";

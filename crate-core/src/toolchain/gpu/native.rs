@@ -63,7 +63,7 @@ impl Toolchain {
     /// The machine's GPUs for `native`, or the text of the failure.
     pub fn system_gpus(&self, cx: Cx) -> Result<Vec<String>, String> {
         let (tool, vendor) = match self.family {
-            Family::Linux | Family::Generic => return Ok(Vec::new()),
+            Family::Linux | Family::Generic | Family::Spirv => return Ok(Vec::new()),
             Family::Cuda | Family::Nvptx => ("nvptx-arch", "NVIDIA"),
             Family::Hip | Family::AmdOpenMp | Family::Amdgpu => ("amdgpu-arch", "AMD"),
         };

@@ -45,6 +45,7 @@ impl Toolchain {
         let arch = arch.filter(|arch| !arch.value.is_empty());
         let mut job = Rewrite { cx, toolchain: self, arch, device, options: Options::default() };
         match self.family {
+            Family::Spirv => return None,
             Family::Linux | Family::Generic if !job.is_openmp() => return None,
             Family::Linux | Family::Generic => drop(job.start_image(self)),
             Family::Cuda => job.cuda(),
@@ -234,7 +235,11 @@ impl Rewrite<'_> {
     }
 
     fn direct_amdgpu(&mut self) {
-        self.options = self.cx.options.clone();
+        // An OpenMP device gets the options of its image and then all options again.
+        if self.is_openmp() {
+            self.start_image(self.toolchain);
+        }
+        self.add_all(self.cx.options);
         self.drop_pie();
         self.resolve_native_cpu();
         self.check_target_id();

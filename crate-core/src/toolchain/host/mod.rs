@@ -162,6 +162,7 @@ impl Toolchain {
 
     pub fn uses_integrated_assembler(&self, cx: Cx) -> bool {
         self.is_amd() && !cx.release.has(Change::AmdgpuMayUseExternalAssembler)
+            || self.family == Family::Spirv
             || !self.triple.is_nvptx()
                 && cx.with(&self.options).enabled("-fintegrated-as", "-fno-integrated-as", true)
     }

@@ -52,6 +52,7 @@ pub(super) const HEADERS: &[Rule] = rules! {
             u.is_openmp_device()
                 && (!u.has(Change::DeviceLibc) || wants_offload_headers(u))
                 && u.triple.is_gpu()
+                && (!u.triple.is_spirv() || u.has(Change::OpenMpSpirvBesideHost))
         },
         rules! {
             "openmp-wrappers" Write(|u, args| {

@@ -30,7 +30,8 @@ pub(super) fn options(line: &mut Line, step: &Step) {
     if if is_unified { !is_spirv } else { family != Family::AmdOpenMp } {
         hidden_symbols(line);
     }
-    if is_spirv && (family == Family::Hip || cx.has(Change::SpirvIsNotOptimised)) {
+    let heeds_spirv = is_unified || family != Family::AmdOpenMp;
+    if is_spirv && heeds_spirv && (family == Family::Hip || cx.has(Change::SpirvIsNotOptimised)) {
         return spirv_mode(line, family);
     }
     if family == Family::AmdOpenMp && !openmp_mode(line, step) {
@@ -40,7 +41,7 @@ pub(super) fn options(line: &mut Line, step: &Step) {
         return line.scope(|line| {
             if wants_device_libraries(cx) && step.toolchain.lto(cx, step.action.device) == Lto::Off
             {
-                openmp_runtime::link(line, step.toolchain);
+                openmp_runtime::link(line, step);
             }
         });
     }
@@ -180,7 +181,7 @@ pub(super) fn flushes_denormals(cx: Cx, default: bool) -> bool {
 /// Whether 32-bit denormals are flushed on this step's device unless the command says otherwise.
 pub(crate) fn flushes_f32_denormals(cx: Cx, step: &Step) -> bool {
     match step.toolchain.family {
-        Family::Linux | Family::Generic | Family::Nvptx => false,
+        Family::Linux | Family::Generic | Family::Nvptx | Family::Spirv => false,
         Family::Cuda => step.action.is_device(OffloadKind::Cuda) && flushes_denormals(cx, false),
         Family::Hip => {
             flushes_denormals(cx, is_slow_with_denormals(cx, step.arch(cx).unwrap_or_default()))

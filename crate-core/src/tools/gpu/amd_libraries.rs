@@ -26,7 +26,7 @@ pub(super) fn link(line: &mut Line, step: &Step) {
     }
     line.scope(|line| {
         if !is_unified && !toolchain.links_rocm_libraries(cx)
-            || is_direct && cx.given("-nostdlib")
+            || is_direct && step.action.device.is_none() && cx.given("-nostdlib")
             || !wants_device_libraries(cx)
             || !toolchain.links_rocm_libraries(cx)
         {

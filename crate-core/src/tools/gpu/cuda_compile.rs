@@ -200,7 +200,7 @@ fn openmp_libraries(line: &mut Line, step: &Step) {
             .error(format!("NVPTX target requires CUDA 9.2 or above; CUDA {version} detected"));
     }
     if toolchain.lto(cx, step.action.device) == Lto::Off {
-        openmp_runtime::link(line, toolchain);
+        openmp_runtime::link(line, step);
         if cx.has(Change::NvptxCompileLinksStaticLibraries) {
             static_libraries::link_into_compile(line);
         }

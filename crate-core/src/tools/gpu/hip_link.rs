@@ -5,7 +5,7 @@ use super::{
     add_files, add_output, features, hip_fatbin, paths, run_part, saves_temps, scratch_file,
 };
 use crate::file_type::FileType;
-use crate::jobs::Step;
+use crate::jobs::{Step, Tool};
 use crate::plan::OffloadKind;
 use crate::prelude::*;
 use crate::session::{Cx, Line, Lto};
@@ -197,13 +197,12 @@ fn emit_spirv(cx: Cx, step: &Step) {
             return ("cc1", cx.driver.clang.clone());
         }
         translator_options(line);
-        let versioned = step.toolchain.program(cx, &format!("llvm-spirv-{}", cx.release));
-        ("llvm-spirv", if cx.is_executable(&versioned) { versioned } else { "llvm-spirv".to_owned() })
+        ("llvm-spirv", versioned(cx, step, "llvm-spirv"))
     });
     line.rule("spirv/input", "The linked bitcode.", |args| args.push(linked.get(cx)));
-    line.add_if("spirv/text", "The command asks for assembly.", &["--spirv-tools-dis"], || {
-        !uses_backend.value && step.output.file_type == FileType::Asm
-    });
+    if !uses_backend.value {
+        as_text(&mut line, step);
+    }
     add_output(
         &mut line,
         "spirv/output",
@@ -211,6 +210,29 @@ fn emit_spirv(cx: Cx, step: &Step) {
         step,
     );
     run_part(step, tool, &program, line, (vec![linked.value], &output.value));
+}
+
+/// A compile's backend or assembler, where the SPIR-V tools stand in for clang's own.
+pub(super) fn translate(cx: Cx, step: &Step) {
+    cx.claim(["O_Group", "-flto=", "-fno-lto"]);
+    let mut line = Line::new(cx);
+    super::add_files(&mut line, "spirv/source", "The compiled device code.", step.inputs);
+    as_text(&mut line, step);
+    add_output(&mut line, "spirv/module", "The device code as SPIR-V.", step);
+    let files = (super::paths(step.inputs), step.output.path.value.as_str());
+    let tool = if step.tool == Tool::SpirvAssembler { "spirv-as" } else { "llvm-spirv" };
+    run_part(step, tool, &versioned(cx, step, tool), line, files);
+}
+
+fn versioned(cx: Cx, step: &Step, name: &str) -> String {
+    let versioned = step.toolchain.program(cx, &format!("{name}-{}", cx.release));
+    if cx.is_executable(&versioned) { versioned } else { name.to_owned() }
+}
+
+fn as_text(line: &mut Line, step: &Step) {
+    line.add_if("spirv/text", "The command asks for assembly.", &["--spirv-tools-dis"], || {
+        step.output.file_type == FileType::Asm
+    });
 }
 
 fn translator_options(line: &mut Line) {

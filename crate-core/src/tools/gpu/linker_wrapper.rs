@@ -26,7 +26,7 @@ pub(super) fn construct(cx: Cx, step: &Step) {
         Family::Hip => hip_link::construct(cx, step),
         Family::AmdOpenMp | Family::Amdgpu => amdgpu_link::construct(cx, step),
         Family::Cuda | Family::Nvptx => nvlink::construct(cx, step),
-        Family::Linux | Family::Generic => host::link(cx, step),
+        Family::Linux | Family::Generic | Family::Spirv => host::link(cx, step),
     }
     let Some(link) = step.take_last_job() else { return };
     passed_through(&mut line);

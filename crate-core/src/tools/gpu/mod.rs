@@ -42,6 +42,7 @@ pub(super) fn construct(cx: Cx, step: &Step) {
         Tool::AmdOpenMpLink => amd_openmp_link::construct(cx, step),
         Tool::AmdgpuLink => amdgpu_link::construct(cx, step),
         Tool::GccLink => gcc_link::construct(cx, step),
+        Tool::SpirvTranslator | Tool::SpirvAssembler => hip_link::translate(cx, step),
         Tool::Bundler => bundler::construct(cx, step),
         Tool::OffloadWrapper => packager::wrap(cx, step),
         Tool::Packager => packager::construct(cx, step),
@@ -53,6 +54,13 @@ pub(super) fn construct(cx: Cx, step: &Step) {
 pub(crate) fn target_options(line: &mut Line, step: &Step) {
     let toolchain = step.toolchain;
     let is_amd = toolchain.is_amd();
+    if toolchain.family == Family::Spirv {
+        return line.scope(|line| {
+            if wants_device_libraries(line.cx) {
+                openmp_runtime::link(line, step);
+            }
+        });
+    }
     if !is_amd && !toolchain.uses_ptxas() {
         return super::host::target_options(line, toolchain);
     }

@@ -90,7 +90,7 @@ pub(crate) fn cxx_includes(line: &mut Line, toolchain: &Toolchain) {
     let borrows_hosts =
         toolchain.family != Family::AmdOpenMp || cx.release.has(Change::AmdOpenMpSeesCxxHeaders);
     let owner = if borrows_hosts { toolchain.host_or_self() } else { toolchain };
-    let has_no_system = owner.family == Family::Nvptx
+    let has_no_system = matches!(owner.family, Family::Nvptx | Family::Spirv)
         || owner.is_amd() && cx.release.has(Change::AmdgpuTargetSkipsLibcxxSearch);
     if has_no_system {
         let reason =
