@@ -96,13 +96,19 @@ impl Writer<'_> {
     fn checks(&mut self, trapping: &Fact<Set>) {
         let (cx, reader, on) = (self.line.cx, self.reader, self.selection.value.on);
         let mut list = |rule, reason, option: &str, find: &dyn Fn() -> Set| {
-            self.rule(rule, reason, Set::MAX, &|args| match find() & on {
+            let among = if option == UNREPORTED { Set::MAX } else { on };
+            self.rule(rule, reason, Set::MAX, &|args| match find() & among {
                 0 => {}
                 kinds => args.push([option, &kinds::spell(kinds)].concat()),
             });
         };
         let reason = "The checks to build in, with groups spelled out and without those that cannot work here.";
         list("sanitize/checks", reason, "-fsanitize=", &|| on);
+        let reason = "These checks do not make __has_feature report UBSan.";
+        list("sanitize/feature-test", reason, UNREPORTED, &|| {
+            let silent = Reader { reports: false, ..reader };
+            kinds::without_groups(silent.adjust([UNREPORTED; 2], 0, [0, 0]))
+        });
         let reason = "After one of these checks fails, the program reports it and carries on.";
         list("sanitize/recover", reason, "-fsanitize-recover=", &|| {
             let (never, always) = (
@@ -139,14 +145,6 @@ impl Writer<'_> {
                 0,
                 [0, 0],
             )
-        });
-        let reason = "These checks do not make __has_feature report UBSan.";
-        self.rule("sanitize/feature-test", reason, Set::MAX, &|args| {
-            let silent = Reader { reports: false, ..reader };
-            match kinds::without_groups(silent.adjust([UNREPORTED; 2], 0, [0, 0])) {
-                0 => {}
-                kinds => args.push([UNREPORTED, &kinds::spell(kinds)].concat()),
-            }
         });
         if on != 0 && !reader.toolchain.triple.is_nvptx() {
             self.tune(on, &|args| {
