@@ -14,6 +14,8 @@ struct Request {
     /// The arch flags, which hipcc moves to the front.
     arches: Vec<(String, Span)>,
     has_source: bool,
+    /// Whether a source is C++ or HIP.
+    has_cxx: bool,
     has_hip: bool,
 }
 
@@ -29,6 +31,8 @@ pub(super) fn expand(command: &mut Command, machine: &Machine) {
         request.arches =
             default_arches(command, machine).into_iter().map(|arch| (arch, 0..0)).collect();
     }
+    // `rocm_agent_enumerator` lists the CPU under this name, and scripts pass its list on.
+    request.arches.retain(|(arch, _)| arch != "gfx000");
     let add_arches = |out: &mut Rewrite| {
         request
             .arches
@@ -42,7 +46,7 @@ pub(super) fn expand(command: &mut Command, machine: &Machine) {
         add_arches(&mut out);
     }
     if request.has_source {
-        out.add(if has(&["-M"]) { "--cuda-host-only" } else { "" });
+        out.add(if request.has_cxx && has(&["-M"]) { "--cuda-host-only" } else { "" });
         out.add(default_level);
     }
     if links {
@@ -94,6 +98,7 @@ fn read(command: &Command, machine: &Machine) -> Request {
                 request.passed.add(&format!("-x {language}"));
             }
             request.has_source |= explicit_language.or(implied).is_some();
+            request.has_cxx |= matches!(explicit_language.or(implied), Some("c++" | "hip"));
             request.has_hip |= explicit_language.or(implied) == Some("hip");
         }
         match word.strip_prefix("--amdhsa-code-object-version=") {
@@ -118,7 +123,7 @@ fn language(file: &str, cxx_is_hip: bool, openmp_targets: bool) -> Option<&'stat
 
 /// With no arch flag, hipcc builds for a variable's arches or else for the installed GPUs.
 fn default_arches(command: &Command, machine: &Machine) -> Vec<String> {
-    match command.var("HCC_AMDGPU_TARGET", machine) {
+    match command.var("HCC_AMDGPU_TARGET", machine).filter(|arches| !arches.is_empty()) {
         Some(arches) => arches.split(',').map(String::from).collect(),
         None => machine.list_gpus("gfx").unwrap_or_default(),
     }

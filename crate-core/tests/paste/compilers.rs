@@ -29,6 +29,15 @@ fn hipcc_is_expanded() {
             "clang++ --offload-arch=gfx1100 -O3 --cuda-device-only -x hip k.cu -g",
         ),
         ("hipcc -c m.c", "clang++ -O3 -c -x c m.c"),
+        ("hipcc -M m.c", "clang++ -O3 -M -x c m.c"),
+        (
+            "HCC_AMDGPU_TARGET= hipcc -M k.hip",
+            "clang++ --offload-arch=gfx90a --cuda-host-only -O3 -M -x hip k.hip",
+        ),
+        (
+            "HCC_AMDGPU_TARGET=gfx000,gfx908 hipcc -c k.hip",
+            "clang++ --offload-arch=gfx908 -O3 -c -x hip k.hip",
+        ),
     ] {
         assert_eq!(lines(hipcc), [clang]);
         assert_eq!(notes(&only(hipcc).notes, NoteKind::Approximate).len(), 1);
