@@ -47,7 +47,7 @@ impl Causes {
 pub(crate) fn flags(traces: &[Trace]) -> Vec<usize> {
     let position = |trace: &Trace| if let Trace::Flag(at) = trace { Some(*at) } else { None };
     let mut flags: Vec<usize> = traces.iter().filter_map(position).collect();
-    crate::collections::sort_unique(&mut flags);
+    sort_unique(&mut flags);
     flags
 }
 

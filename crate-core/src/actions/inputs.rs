@@ -68,7 +68,7 @@ fn named(cx: Cx, name: &str) -> Result<FileType, Stop> {
     if let Some(file_type) = FileType::named(name) {
         return Ok(file_type);
     }
-    if OTHER_LANGUAGES.split(' ').any(|other| name.starts_with(other)) {
+    if OTHER_LANGUAGES.parts(b' ').any(|other| name.starts_with(other)) {
         return Err(cx.refuse(format!("the language {name}")));
     }
     cx.error(format!("language not recognized: '{name}'"));
@@ -100,7 +100,7 @@ fn by_name(cx: Cx, name: &str) -> Result<FileType, Stop> {
     let extension = name.rsplit_once('.').map_or("", |split| split.1);
     let plain = match FileType::of_extension(extension, cx.release) {
         Some(known) => known,
-        None if OTHER_EXTENSIONS.split(' ').any(|other| other == extension) => {
+        None if OTHER_EXTENSIONS.parts(b' ').any(|other| other == extension) => {
             return Err(cx.refuse(format!("the language of {name}")));
         }
         None if mode == Mode::Preprocessor => FileType::C,

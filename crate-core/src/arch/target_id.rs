@@ -86,7 +86,7 @@ pub(crate) fn canonical(id: &str, release: Release) -> Option<String> {
 /// Two canonical IDs of one processor, where the later names a feature that the first leaves open.
 pub(crate) fn conflict(ids: &[&str], _release: Release) -> Option<(String, String)> {
     let mut sorted = ids.to_vec();
-    crate::collections::sort(&mut sorted);
+    sort(&mut sorted);
     let mut firsts: Vec<&str> = Vec::new();
     for id in sorted {
         match firsts.iter().find(|first| without_features(first) == without_features(id)) {

@@ -37,7 +37,7 @@ impl Origin {
     }
 
     pub fn write_to(mut self, group: &mut Group) {
-        crate::collections::sort_unique(&mut self.flags);
+        sort_unique(&mut self.flags);
         (group.flags, group.causes) = (self.flags, self.causes);
     }
 }

@@ -105,7 +105,7 @@ impl Machine {
     /// Every environment variable, by name.
     pub fn vars(&self) -> impl Iterator<Item = (&str, &str)> {
         let mut vars: Vec<_> = self.vars.iter().map(|(name, value)| (&**name, &**value)).collect();
-        crate::collections::sort(&mut vars);
+        sort(&mut vars);
         vars.into_iter()
     }
 

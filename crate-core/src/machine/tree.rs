@@ -125,7 +125,7 @@ impl Tree {
     fn sorted(&self, directory: DirectoryId) -> Vec<(&str, &Child)> {
         let children = self.directories[directory].children.iter();
         let mut children: Vec<_> = children.map(|(name, child)| (&**name, child)).collect();
-        crate::collections::sort_by(&mut children, &|one, other| one.0.cmp(other.0));
+        sort_by(&mut children, &|one, other| one.0.cmp(other.0));
         children
     }
 

@@ -9,7 +9,6 @@ use crate::plan::{Job, OffloadKind};
 use crate::prelude::*;
 use crate::text::excerpt;
 use crate::{Machine, Plan};
-use alloc::collections::{BTreeMap, BTreeSet};
 
 /// The most objects that one sentence names.
 const NAMED: usize = 3;
@@ -19,9 +18,9 @@ const NAMED: usize = 3;
 pub(super) struct Products {
     all: Vec<Product>,
     /// The positions in `all` of each path's versions, oldest first.
-    by_path: BTreeMap<String, Vec<usize>>,
+    by_path: Map<String, Vec<usize>>,
     /// The newest archive of each file name, for `-l`.
-    archives: BTreeMap<String, usize>,
+    archives: Map<String, usize>,
     links: Vec<Link>,
 }
 
@@ -93,12 +92,13 @@ impl Products {
         }
         let content =
             device_code(planned).filter(|_| !links).map_or(Content::Finished, Content::Relocatable);
-        let consumed: BTreeSet<&String> = plan.jobs.iter().flat_map(|job| &job.inputs).collect();
+        let consumed: Set<&str> =
+            plan.jobs.iter().flat_map(|job| &job.inputs).map(String::as_str).collect();
         for output in plan
             .jobs
             .iter()
             .flat_map(|job| &job.outputs)
-            .filter(|output| !consumed.contains(output))
+            .filter(|output| !consumed.contains(output.as_str()))
         {
             let images = planned.made.hand_on(cwd, output);
             self.add(output, cwd, command.span.start, content.clone(), images);
@@ -175,8 +175,8 @@ impl Products {
     }
 
     /// The products, and all that is inside the archives among them.
-    fn objects(&self, products: &[usize]) -> BTreeSet<usize> {
-        let (mut seen, mut open) = (BTreeSet::new(), products.to_vec());
+    fn objects(&self, products: &[usize]) -> Vec<usize> {
+        let (mut seen, mut open) = (Set::default(), products.to_vec());
         while let Some(product) = open.pop() {
             if let (true, Content::Archive(members)) =
                 (seen.insert(product), &self.all[product].content)
@@ -184,7 +184,9 @@ impl Products {
                 open.extend(members);
             }
         }
-        seen
+        let mut objects = Vec::from_iter(seen);
+        sort(&mut objects);
+        objects
     }
 
     /// What the earlier commands put into the files that this one names.
@@ -230,7 +232,7 @@ impl Products {
         let relocatable = |link: &Link| {
             self.objects(&link.inputs).into_iter().filter_map(code).collect::<Vec<_>>()
         };
-        let mut linked = BTreeSet::new();
+        let mut linked = Set::default();
         for link in &self.links {
             linked.extend(
                 relocatable(link)
@@ -241,14 +243,13 @@ impl Products {
         }
         let mut notes = Vec::new();
         for link in &self.links {
-            let mut groups: BTreeMap<&DeviceCode, Vec<&str>> = BTreeMap::new();
-            for (object, code) in relocatable(link) {
-                if link.device.takes(code) || !linked.contains(&object) {
-                    groups.entry(code).or_default().push(&self.all[object].name);
-                }
-            }
-            let sentences =
-                groups.into_iter().filter_map(|(code, names)| link.complaint(code, &names));
+            let mut objects = relocatable(link);
+            objects.retain(|(object, code)| link.device.takes(code) || !linked.contains(object));
+            sort_by(&mut objects, &|one, other| one.1.cmp(other.1));
+            let sentences = objects.chunk_by(|one, other| one.1 == other.1).filter_map(|group| {
+                let names: Vec<&str> = group.iter().map(|it| &*self.all[it.0].name).collect();
+                link.complaint(group[0].1, &names)
+            });
             notes.extend(
                 sentences
                     .map(|sentence| Note::new(NoteKind::Hint, sentence, Some(link.span.clone()))),
@@ -260,7 +261,7 @@ impl Products {
 
 /// The words with those of their response files. A file is read once, so a cycle ends.
 fn expanded(words: &[String], machine: &Machine, cwd: &str) -> Vec<String> {
-    let (mut all, mut seen) = (Vec::new(), BTreeSet::new());
+    let (mut all, mut seen) = (Vec::new(), Set::default());
     let mut open: Vec<String> = words.iter().rev().cloned().collect();
     while let Some(word) = open.pop().filter(|_| all.len() < MAX_WORDS) {
         let file = word.strip_prefix('@').and_then(|name| machine.real_path(&absolute(cwd, name)));
@@ -320,8 +321,8 @@ impl Link {
 /// Code for `gfx90a` also serves `gfx90a:xnack+`, but not the reverse.
 fn same_processors(linked: &[String], built: &[String]) -> bool {
     let serves = |built: &String, linked: &String| {
-        built.split(':').next() == linked.split(':').next()
-            && built.split(':').all(|part| linked.split(':').any(|other| other == part))
+        built.parts(b':').next() == linked.parts(b':').next()
+            && built.parts(b':').all(|part| linked.parts(b':').any(|other| other == part))
     };
     linked.iter().all(|linked| built.iter().any(|built| serves(built, linked)))
         && built.iter().all(|built| linked.iter().any(|linked| serves(built, linked)))
@@ -351,11 +352,12 @@ fn device_code(planned: &Planned) -> Option<DeviceCode> {
 
 fn device_link(plan: &Plan) -> DeviceLink {
     let hip = plan.jobs.iter().filter(|job| job.lane.device == Some(OffloadKind::Hip));
-    let arches: BTreeSet<&String> = hip.filter_map(|job| job.lane.arch.as_ref()).collect();
+    let mut arches: Vec<&str> = hip.filter_map(|job| job.lane.arch.as_deref()).collect();
+    sort_unique(&mut arches);
     if plan.jobs.iter().any(|job| job.tool == "linker-wrapper") {
         DeviceLink::Wrapper
     } else if has_rdc(plan) && !arches.is_empty() {
-        DeviceLink::Hip(arches.into_iter().cloned().collect())
+        DeviceLink::Hip(arches.into_iter().map(String::from).collect())
     } else {
         DeviceLink::None
     }

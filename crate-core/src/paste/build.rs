@@ -154,12 +154,12 @@ impl Scene<'_> {
             let folder = self
                 .machine
                 .var("PATH")
-                .and_then(|path| path.split(':').find(|folder| folder.starts_with('/')));
+                .and_then(|path| path.parts(b':').find(|folder| folder.starts_with('/')));
             let beside = crate::path::parent(&own);
             let on_path = self
                 .machine
                 .var("PATH")
-                .is_some_and(|path| path.split(':').any(|folder| folder == beside));
+                .is_some_and(|path| path.parts(b':').any(|folder| folder == beside));
             let folder = String::from(folder.filter(|_| !on_path).unwrap_or(beside));
             self.machine.insert(&format!("{folder}/{name}"), Entry::Link(own.clone()))?;
             format!("{shown} is not on this machine's PATH; it is taken to be {own}")

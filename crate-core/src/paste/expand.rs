@@ -64,7 +64,7 @@ impl Expander<'_> {
             return self.add_plain(word, is_assignment);
         };
         self.used_braces = true;
-        for choice in choices.split(',') {
+        for choice in choices.parts(b',') {
             let mut variant = word.clone();
             variant.parts[index] = Part::Bare([before, choice, after].concat());
             self.count(word.span.len())?;
@@ -196,7 +196,7 @@ pub(super) fn settle_unknowns(args: Vec<Arg>, notes: &mut Vec<Note>) -> Vec<Arg>
             continue;
         };
         let previous = kept.get(1..).and_then(<[Arg]>::last).map_or("", |previous| &previous.text);
-        let follows = |flags: &str| flags.split(' ').any(|flag| flag == previous);
+        let follows = |flags: &str| flags.parts(b' ').any(|flag| flag == previous);
         let joined_name = ["-I", "-L", "-l", "-D", "-U", "-Wl,", "-isystem"]
             .iter()
             .any(|flag| arg.text.starts_with(flag));

@@ -82,7 +82,7 @@ fn read(command: &Command, machine: &Machine) -> Request {
         if let Some(arches) =
             word.strip_prefix("--offload-arch=").or(word.strip_prefix("--amdgpu-target="))
         {
-            request.arches.extend(arches.split(',').map(|arch| (arch.into(), span.clone())));
+            request.arches.extend(arches.parts(b',').map(|arch| (arch.into(), span.clone())));
             continue;
         } else if word.starts_with("--hipcc")
             || matches!(word.as_str(), "-use-staticlib" | "-use-sharedlib")
@@ -124,7 +124,7 @@ fn language(file: &str, cxx_is_hip: bool, openmp_targets: bool) -> Option<&'stat
 /// With no arch flag, hipcc builds for a variable's arches or else for the installed GPUs.
 fn default_arches(command: &Command, machine: &Machine) -> Vec<String> {
     match command.var("HCC_AMDGPU_TARGET", machine).filter(|arches| !arches.is_empty()) {
-        Some(arches) => arches.split(',').map(String::from).collect(),
+        Some(arches) => arches.parts(b',').map(String::from).collect(),
         None => machine.list_gpus("gfx").unwrap_or_default(),
     }
 }

@@ -4,6 +4,7 @@ use super::PasteError;
 use super::lexer::{is_dash, name_length};
 use super::line::Line;
 use super::program::{Program, Tool};
+use crate::prelude::*;
 use crate::text::is_invisible;
 
 /// A prefix is short, so only this many words of a line are looked at.
@@ -130,7 +131,7 @@ pub(super) fn is_flag(word: &str) -> bool {
 
 pub(super) fn is_source(word: &str) -> bool {
     word.rsplit_once('.')
-        .is_some_and(|(_, suffix)| SOURCE_SUFFIXES.split(' ').any(|known| known == suffix))
+        .is_some_and(|(_, suffix)| SOURCE_SUFFIXES.parts(b' ').any(|known| known == suffix))
 }
 
 fn ends_prefix(word: &str) -> bool {

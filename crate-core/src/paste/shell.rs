@@ -10,7 +10,7 @@ use crate::Machine;
 use crate::machine::{MAX_PATH, MAX_VARIABLE_BYTES, absolute, relevant_variables, tidy_path};
 use crate::prelude::*;
 use crate::text::excerpt;
-use alloc::collections::{BTreeMap, VecDeque};
+use alloc::collections::VecDeque;
 
 const MAX_VARIABLES: usize = 100_000;
 /// How many `pushd`s are remembered.
@@ -41,7 +41,7 @@ struct Variable {
 #[derive(Clone, Debug)]
 pub(super) struct Shell {
     pub(super) machine: Machine,
-    variables: BTreeMap<String, Variable>,
+    variables: Map<String, Variable>,
     /// What each change replaced, so that the end of a subshell or a command can undo it.
     replaced: Vec<(String, Option<Variable>)>,
     pushed_directories: VecDeque<Option<Variable>>,
@@ -56,7 +56,7 @@ impl Shell {
     pub(super) fn new(machine: &Machine) -> Shell {
         Shell {
             machine: machine.clone(),
-            variables: BTreeMap::new(),
+            variables: Map::default(),
             replaced: Vec::new(),
             pushed_directories: VecDeque::new(),
             added: 0,
@@ -423,7 +423,7 @@ impl Shell {
 }
 
 fn is_bare(word: &Word, names: &str) -> bool {
-    matches!(word.parts.as_slice(), [Part::Bare(text)] if names.split(' ').any(|name| name == text))
+    matches!(word.parts.as_slice(), [Part::Bare(text)] if names.parts(b' ').any(|name| name == text))
 }
 
 fn is_assignment(word: &Word) -> bool {

@@ -9,7 +9,6 @@ use crate::plan::OffloadKind;
 use crate::prelude::*;
 use crate::session::Cx;
 use crate::trace::{Causes, Fact};
-use alloc::collections::BTreeMap;
 
 pub(super) const ADD: &str = "--offload-arch=";
 pub(super) const REMOVE: &str = "--no-offload-arch=";
@@ -18,7 +17,7 @@ pub(super) const SPIRV: &str = "amdgcnspirv";
 /// Arches, each with the flag that asked for it.
 #[derive(Default)]
 pub(super) struct ArchSet {
-    pub sorted: BTreeMap<String, Causes>,
+    pub by_name: Map<String, Causes>,
     /// The same names, for the releases that take them in a hash table's order.
     hashed: Option<HashedNames>,
     /// The flags that took arches away, which explain a default.
@@ -35,27 +34,33 @@ impl ArchSet {
 
     pub fn insert(&mut self, name: &str, causes: &Causes) {
         self.hashed.iter_mut().for_each(|hashed| hashed.insert(name));
-        self.sorted.entry(name.to_owned()).or_insert_with(|| causes.clone());
+        self.by_name.entry(name.to_owned()).or_insert_with(|| causes.clone());
     }
 
     pub fn remove(&mut self, name: &str, causes: &Causes) {
         self.removals = causes.clone();
         if name == "all" {
-            self.sorted.clear();
+            self.by_name.clear();
             self.hashed.iter_mut().for_each(|hashed| *hashed = HashedNames::default());
         } else {
-            self.sorted.remove(name);
+            self.by_name.remove(name);
             self.hashed.iter_mut().for_each(|hashed| hashed.remove(name));
         }
     }
 
+    fn sorted(&self) -> Vec<&str> {
+        let mut names: Vec<&str> = self.by_name.keys().map(String::as_str).collect();
+        sort(&mut names);
+        names
+    }
+
     pub fn into_list(self) -> Vec<Fact<String>> {
-        let ArchSet { mut sorted, hashed, .. } = self;
-        let names =
-            hashed.map_or_else(|| sorted.keys().cloned().collect(), HashedNames::into_names);
+        let sorted: Vec<String> = self.sorted().into_iter().map(String::from).collect();
+        let ArchSet { mut by_name, hashed, .. } = self;
+        let names = hashed.map_or(sorted, HashedNames::into_names);
         names
             .into_iter()
-            .map(|value| Fact { causes: sorted.remove(&value).unwrap_or_default(), value })
+            .map(|value| Fact { causes: by_name.remove(&value).unwrap_or_default(), value })
             .collect()
     }
 
@@ -67,8 +72,7 @@ impl ArchSet {
     }
 
     fn report_conflict(&self, cx: Cx) -> bool {
-        let names: Vec<&str> = self.sorted.keys().map(String::as_str).collect();
-        let conflict = target_id::conflict(&names, cx.release);
+        let conflict = target_id::conflict(&self.sorted(), cx.release);
         if let Some((first, second)) = &conflict {
             cx.error(format!(
                 "invalid offload arch combinations: '{first}' and '{second}' (for a specific processor, a \
@@ -115,7 +119,7 @@ fn native(cx: Cx, toolchain: &Toolchain, reports: bool) -> Option<Vec<String>> {
 }
 
 fn names(opt: &Opt) -> impl Iterator<Item = &str> {
-    opt.values.iter().flat_map(|list| list.split(','))
+    opt.values.iter().flat_map(|list| list.parts(b','))
 }
 
 /// Whether a foreign arch is an error, or only means that another toolchain may want it.
@@ -205,11 +209,11 @@ impl Toolchains {
         {
             cx.halt();
         }
-        if translates || mode == Mode::Build && !set.sorted.is_empty() {
+        if translates || mode == Mode::Build && !set.by_name.is_empty() {
             cx.claim([ADD, REMOVE]);
         }
         match kind {
-            _ if !set.sorted.is_empty() || mode == Mode::Deduce => set.into_list(),
+            _ if !set.by_name.is_empty() || mode == Mode::Deduce => set.into_list(),
             OffloadKind::OpenMp => openmp_default(own, toolchain),
             _ => vec![set.default_for(cx, kind, false)],
         }
@@ -239,7 +243,7 @@ impl Toolchains {
             cx.halt();
             return None;
         }
-        let default = set.sorted.is_empty().then(|| match toolchain.triple.is_spirv() {
+        let default = set.by_name.is_empty().then(|| match toolchain.triple.is_spirv() {
             true => Fact::plain(SPIRV.to_owned()),
             false => set.default_for(cx, kind, true),
         });

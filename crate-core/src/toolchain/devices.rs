@@ -187,11 +187,13 @@ impl Toolchains {
             let rank = |name: &str| {
                 ORDER.iter().position(|&cpu| by_processor && cpu == Triple::new(name).cpu)
             };
-            names.sort_by(|a, b| (rank(&a.value), &a.value).cmp(&(rank(&b.value), &b.value)));
+            sort_by(&mut names, &|a, b| {
+                (rank(&a.value), &a.value).cmp(&(rank(&b.value), &b.value))
+            });
         }
         let by_arch = cx.has(Change::ArchesChooseToolchains);
         let completes_early = cx.has(Change::OffloadTargetsCompleted);
-        let mut seen = alloc::collections::BTreeMap::<Triple, String>::new();
+        let mut seen = Map::<String, String>::default();
         for Fact { value: mut name, causes } in names {
             if by_arch && kind == OpenMp && !require_offloading_runtime(cx) {
                 break;
@@ -207,20 +209,20 @@ impl Toolchains {
             let is_unknown = triple.cpu == Cpu::Unknown;
             if is_unknown && by_arch {
                 cx.error(format!("invalid or unsupported offload target: '{triple}'"));
-            } else if let Some(earlier) = seen.get(&triple.normalized()) {
+            } else if let Some(earlier) = seen.get(triple.normalized().as_str()) {
                 let message = format!(
                     "OpenMP offloading target '{name}' is similar to target '{earlier}' already specified; will be ignored"
                 );
                 cx.warn("openmp-target", message);
             } else if is_unknown {
                 cx.error(format!("OpenMP target is invalid: '{name}'"));
-                seen.insert(triple.normalized(), name);
+                seen.insert(triple.normalized().to_string(), name);
             } else if seen.len() >= OFFLOAD_TARGETS {
                 return Err(cx.refuse(format!(
                     "a command with more than {OFFLOAD_TARGETS} offload targets"
                 )));
             } else {
-                seen.insert(triple.normalized(), name);
+                seen.insert(triple.normalized().to_string(), name);
                 self.add(cx, kind, triple, causes)?;
             }
         }
@@ -316,7 +318,7 @@ impl Toolchains {
             // Of several flags for one vendor, none is the reason for its toolchain.
             let is_foreign = |name: &str| arches::vendor(cx, name).is_some_and(|it| it != vendor);
             let mut own = cx.matching(ADD);
-            own.retain(|opt| !opt.values.iter().flat_map(|list| list.split(',')).all(is_foreign));
+            own.retain(|opt| !opt.values.iter().flat_map(|list| list.parts(b',')).all(is_foreign));
             let causes = if let [only] = own[..] { only.causes.clone() } else { Causes::default() };
             // AMD's toolchain is first made only to be asked, so what it checks is reported twice.
             let (triple, is_trial) = (Triple::new(triple), vendor == Vendor::Amd && !asks_each);
@@ -341,7 +343,7 @@ impl Toolchains {
             report_no_triple(cx, stray);
             return Ok(());
         }
-        candidates.sort_by_key(|candidate| !candidate.0.triple.is_amdgcn());
+        sort_by(&mut candidates, &|a, b| b.0.triple.is_amdgcn().cmp(&a.0.triple.is_amdgcn()));
         for (mut toolchain, vendor, is_trial) in candidates {
             let own = all.iter().filter(|arch| arches::vendor(cx, &arch.value) == Some(vendor));
             let own = ArchSet::reordered(cx, own.cloned());
@@ -413,7 +415,7 @@ fn triples_of_arches(cx: Cx, options: &mut Options, kind: OffloadKind) -> Vec<Fa
         }
     }
     let mut triples: Vec<Fact<String>> = Vec::new();
-    let is_default = set.sorted.is_empty();
+    let is_default = set.by_name.is_empty();
     for arch in set.into_list() {
         let name = arch.value.as_str();
         let triple = match (arches::vendor(cx, name), kind) {

@@ -68,18 +68,12 @@ pub fn write(site: &Path, linked: &Path) -> Result<()> {
     let (first, rest, list) = (site.join(FIRST), site.join(REST), linked.with_extension("later"));
     fs::write(&first, bytes)?;
     fs::write(&list, functions.iter().map(|index| format!("{index}\n")).collect::<String>())?;
-    let wasm_opt = tools::wasm_opt()?;
-    let mut split = shell::command(wasm_opt.with_file_name("wasm-split"));
+    let mut split = shell::command(tools::wasm_opt()?.with_file_name("wasm-split"));
     split.args(FEATURES).args(["--no-placeholders", "--import-namespace=first"]).arg(&first);
     split.arg(format!("--split-funcs=@{}", list.display()));
     shell::run(split.arg("-o1").arg(&first).arg("-o2").arg(&rest))?;
 
     let mut bytes = fs::read(&rest)?;
     data.append_to(&mut bytes);
-    fs::write(&rest, bytes)?;
-    for half in [first, rest] {
-        let mut shrink = shell::command(&wasm_opt);
-        shell::run(shrink.args(FEATURES).arg("-Oz").arg(&half).arg("-o").arg(&half))?;
-    }
-    Ok(())
+    Ok(fs::write(&rest, bytes)?)
 }

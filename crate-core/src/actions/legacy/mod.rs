@@ -181,7 +181,8 @@ impl Devices {
             let rank = |name: &str| {
                 arch::find(name, cx.release).filter(|_| by_table).map(arch::Arch::rank)
             };
-            lanes.sort_by_cached_key(|lane| name(lane).map(|name| (rank(&name), name)));
+            let key = |lane: &_| name(lane).map(|name| (rank(&name), name));
+            sort_by(&mut lanes, &|one, other| key(one).cmp(&key(other)));
             lanes.dedup_by_key(|lane| name(lane));
             if by_table && lanes.is_empty() {
                 cx.claim(["-emit-llvm", "-S"]);

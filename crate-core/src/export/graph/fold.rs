@@ -1,7 +1,6 @@
 //! Draws lanes that do the same work once, and likewise inputs.
 
 use super::{Band, Graph, Node};
-use crate::collections::sort_unique;
 use crate::prelude::*;
 
 /// Fewer lanes or inputs than this are easy to read one by one.

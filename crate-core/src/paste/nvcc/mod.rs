@@ -148,7 +148,8 @@ impl Translation {
 
     /// Reads a list such as `[sm_80,compute_80]`. Clang embeds an arch's PTX only beside its machine code.
     fn add_codes(&mut self, codes: &str, span: &Span) {
-        for code in codes.split(',').map(|code| code.trim_matches(['[', ']', '"', '\'', '\\', ' ']))
+        for code in
+            codes.parts(b',').map(|code| code.trim_matches(['[', ']', '"', '\'', '\\', ' ']))
         {
             if let Some((kind @ ("sm" | "compute" | "lto"), number)) = code.split_once('_') {
                 self.arches.push((format!("sm_{number}"), kind == "compute", span.clone()));
@@ -162,7 +163,7 @@ impl Translation {
         if let Some((arch, span)) = self.architecture.as_ref().filter(|_| !self.has_code) {
             arches.push((arch.replace("compute_", "sm_"), arch != "native", span.clone()));
         }
-        arches.sort_by(|a, b| (a.0.len(), &a.0, !a.1).cmp(&(b.0.len(), &b.0, !b.1)));
+        sort_by(&mut arches, &|a, b| (a.0.len(), &a.0, !a.1).cmp(&(b.0.len(), &b.0, !b.1)));
         arches.dedup_by(|later, earlier| later.0 == earlier.0);
         arches
     }

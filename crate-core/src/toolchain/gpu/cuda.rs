@@ -216,7 +216,7 @@ impl Cuda {
                 "sm_30" | "sm_50" | "sm_52" | "sm_53" | "sm_60" | "sm_61" | "sm_62" => "compute_30",
                 other => other,
             };
-            self.libdevice_files.iter().rfind(|file| file.split('.').nth(1) == Some(group))
+            self.libdevice_files.iter().rfind(|file| file.parts(b'.').nth(1) == Some(group))
         };
         Some(format!("{}/{}", self.libdevice_dir(), file?))
     }

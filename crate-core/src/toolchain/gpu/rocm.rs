@@ -37,7 +37,7 @@ impl Place {
         let mut root = above(path::parent(folder), "bin");
         let name = path::file_name(root);
         let spack_version = (name.strip_prefix("llvm-amdgpu-"))
-            .and_then(|rest| rest.split('-').next())
+            .and_then(|rest| rest.parts(b'-').next())
             .filter(|version| !version.is_empty() && cx.has(Change::FindsSpackRocm));
         if spack_version.is_some() {
             root = path::parent(root);
@@ -111,7 +111,7 @@ fn number(text: &str) -> Option<u32> {
 impl HipVersion {
     fn from_option(cx: Cx) -> Option<HipVersion> {
         let opt = cx.last("--hip-version=")?;
-        let mut parts = opt.value().split('.');
+        let mut parts = opt.value().parts(b'.');
         let (major, minor) = (parts.next().and_then(number), parts.next().and_then(number));
         if major.is_none() {
             cx.invalid_value(opt, opt.value());

@@ -143,7 +143,7 @@ impl Toolchain {
     /// The lines under `-v`, after the version: GCC, then the SDKs.
     pub fn print_verbose(&self, cx: Cx) {
         let mut seen: Vec<&str> = self.system.gcc.seen.iter().map(String::as_str).collect();
-        crate::collections::sort(&mut seen);
+        sort(&mut seen);
         for folder in seen {
             cx.print(&format!("Found candidate GCC installation: {folder}"));
         }

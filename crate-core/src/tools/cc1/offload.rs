@@ -119,7 +119,7 @@ pub(super) const ARCH_LIST: &[Rule] = rules! {
             let arches = u.step.toolchains.arches(u.with(u.step.command_options), Cuda, toolchain);
             numbers.extend(arches.iter().filter_map(|arch| number(arch.get(u.cx))));
         }
-        crate::collections::sort(&mut numbers);
+        sort(&mut numbers);
         numbers.dedup();
         let list: Vec<String> = numbers.iter().map(|number| format!("{number}0")).collect();
         if !list.is_empty() {

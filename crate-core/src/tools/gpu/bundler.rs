@@ -137,7 +137,7 @@ pub(super) fn kind_name(device: Option<OffloadKind>) -> &'static str {
 
 pub(super) fn bundle_triple(cx: Cx, triple: &Triple) -> String {
     let mut text = triple.normalized().to_string();
-    let missing = 4_usize.saturating_sub(text.split('-').count());
+    let missing = 4_usize.saturating_sub(text.parts(b'-').count());
     if missing > 0 && cx.has(Change::BundleTriplesHaveFourParts) {
         text += &"-unknown".repeat(missing);
     }

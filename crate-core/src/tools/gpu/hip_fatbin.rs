@@ -124,7 +124,7 @@ fn symbol_suffixes(cx: Cx, step: &Step) -> Vec<String> {
         Md5::digest(id).iter().take(8).rfold(0, |hash, &byte| hash << 8 | u64::from(byte))
     };
     let mut suffixes: Vec<String> = ids.map(|id| format!("_{:x}", hash(id))).collect();
-    suffixes.sort_unstable();
+    sort(&mut suffixes);
     suffixes.dedup();
     if cx.with(&cx.driver.typed_options).given("-v") {
         admit_unread_objects(cx, step);

@@ -13,7 +13,6 @@ use crate::toolchain::Toolchain;
 use crate::tools::host;
 use crate::trace::Fact;
 use crate::{Change, path};
-use alloc::collections::BTreeSet;
 
 pub(super) const OUTPUT: &str = "The code object: machine code for one AMD GPU.";
 pub(super) const BITCODE_INPUT: &str = "The GPU code of one file, as bitcode.";
@@ -128,7 +127,7 @@ fn code_generation(line: &mut Line, step: &Step) {
         line.groups[start..].iter_mut().filter(|g| g.words.iter().any(|w| w.contains("thinlto")))
     {
         group.flags.extend(is_thin.causes.flags());
-        group.flags.sort_unstable();
+        sort(&mut group.flags);
         group.flags.dedup();
     }
     line.rule(
@@ -136,7 +135,7 @@ fn code_generation(line: &mut Line, step: &Step) {
         "lld generates the machine code, so it needs the GPU's features.",
         |args| {
             let mut features = features::amd_features(cx, &step.toolchain.triple);
-            let mut seen = BTreeSet::new();
+            let mut seen = Set::default();
             features.reverse();
             features.retain(|feature| seen.insert(feature.value.get(1..).map(String::from)));
             features.reverse();

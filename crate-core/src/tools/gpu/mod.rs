@@ -156,7 +156,7 @@ fn opt_level<'a>(cx: Cx<'a>) -> Option<&'a str> {
 
 /// The folders of a variable such as `LIBRARY_PATH`; an empty one means the working folder.
 fn folder_list<'a>(cx: Cx<'a>, variable: &'static str) -> Vec<&'a str> {
-    let folders = cx.var(variable).filter(|list| !list.is_empty()).map(|list| list.split(':'));
+    let folders = cx.var(variable).filter(|list| !list.is_empty()).map(|list| list.parts(b':'));
     folders
         .into_iter()
         .flatten()
@@ -166,7 +166,7 @@ fn folder_list<'a>(cx: Cx<'a>, variable: &'static str) -> Vec<&'a str> {
 
 /// The folders of `LIBRARY_PATH`, as the searches for device libraries read it.
 fn library_path(cx: Cx) -> Vec<String> {
-    let folders = cx.var("LIBRARY_PATH").unwrap_or_default().split(':');
+    let folders = cx.var("LIBRARY_PATH").unwrap_or_default().parts(b':');
     folders.filter(|folder| !folder.is_empty()).map(|folder| folder.trim().to_owned()).collect()
 }
 

@@ -82,7 +82,7 @@ fn features(cx: Cx, target: &Target, id: &str) -> Vec<String> {
     cx.cite(&crate::trace::Causes::new(&flags.map(|&at| Trace::Flag(at)).collect::<Vec<_>>()));
     let mut features: Vec<String> =
         line.words().filter(|word| !word.starts_with("-target")).map(String::from).collect();
-    for switch in id.split(':').skip(1).filter(|_| always) {
+    for switch in id.parts(b':').skip(1).filter(|_| always) {
         let mut name = switch.chars();
         features.extend(name.next_back().map(|sign| format!("{sign}{}", name.as_str())));
     }

@@ -8,7 +8,6 @@ use crate::prelude::*;
 use crate::session::{Cx, Line};
 use crate::trace::Fact;
 use crate::{Change, path};
-use alloc::collections::BTreeSet;
 
 /// Libraries that are known to hold no GPU code.
 const HOST_ONLY: [&str; 7] = ["omp", "cudart", "m", "gcc", "gcc_s", "pthread", "hip_hcc"];
@@ -54,7 +53,7 @@ fn libraries(cx: Cx) -> Vec<Fact<String>> {
         .matching("<input>")
         .into_iter()
         .filter(|opt| takes_inputs && may_be_archive(opt.value()));
-    let mut seen = BTreeSet::new();
+    let mut seen = Set::default();
     let mut libraries: Vec<_> = (named.map(|opt| (opt, prefix)).chain(inputs.map(|opt| (opt, ""))))
         .map(|(opt, prefix)| Fact {
             value: [prefix, opt.value()].concat(),
@@ -63,7 +62,7 @@ fn libraries(cx: Cx) -> Vec<Fact<String>> {
         .filter(|library| seen.insert(library.value.clone()))
         .collect();
     if libraries.len() > ORDERED_LIBRARIES {
-        libraries.sort_unstable_by(|a, b| a.value.cmp(&b.value));
+        sort_by(&mut libraries, &|a, b| a.value.cmp(&b.value));
     }
     libraries
 }

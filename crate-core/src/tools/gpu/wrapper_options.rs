@@ -8,6 +8,7 @@ use crate::file_type::FileType;
 use crate::jobs::Step;
 use crate::options::Opt;
 use crate::plan::OffloadKind;
+use crate::prelude::*;
 use crate::session::{Cx, Line, Lto};
 use crate::toolchain::{Family, RuntimeFile, Toolchain};
 
@@ -42,7 +43,7 @@ fn makes_fat_binary(step: &Step) -> bool {
 
 fn is_for_device_compiler(cx: Cx, step: &Step, toolchain: &Toolchain, opt: &Opt) -> bool {
     let group = opt.row.groups.first().copied();
-    let is_in = |list: &str| list.split(' ').any(|name| name == opt.key() || Some(name) == group);
+    let is_in = |list: &str| list.parts(b' ').any(|name| name == opt.key() || Some(name) == group);
     let gets_more = || cx.has(Change::WrapperGetsMoreDriverOptions);
     let has_runtime = |name| cx.exists(&toolchain.compiler_rt(cx, name, RuntimeFile::Static));
     is_in(FORWARDED) && !(opt.is("-v") && makes_fat_binary(step))

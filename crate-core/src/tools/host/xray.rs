@@ -99,7 +99,7 @@ fn modes(cx: Cx<'_>) -> Vec<&str> {
             _ => modes.push(mode),
         }
     }
-    crate::collections::sort_unique(&mut modes);
+    sort_unique(&mut modes);
     modes
 }
 

@@ -93,7 +93,7 @@ fn recorded_features(cx: Cx, option: &str, value: &str) -> Option<String> {
             features.extend(["+sha3", "+sm4"]);
         }
     }
-    crate::collections::sort(&mut features);
+    sort(&mut features);
     features.dedup();
     Some(format!("{architecture} {}", features.join(" ")))
 }

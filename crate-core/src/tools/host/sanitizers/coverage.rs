@@ -42,7 +42,7 @@ const WITHOUT_COVERAGE: Set =
 
 fn bits(all: &[&str], names: &str) -> u32 {
     let bit = |name| all.iter().position(|&known| known == name).map_or(0, |index| 1 << index);
-    names.split(' ').map(bit).fold(0, |set, bit| set | bit)
+    names.parts(b' ').map(bit).fold(0, |set, bit| set | bit)
 }
 
 /// Takes an option whose values are among `all`.

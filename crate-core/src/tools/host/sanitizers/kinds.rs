@@ -115,7 +115,7 @@ pub(super) fn known(cx: Cx) -> Set {
 
 /// The bit of a sanitizer or group, or none.
 pub(super) fn find(cx: Cx, name: &str) -> Set {
-    NAMES.split(' ').position(|known| known == name).map_or(0, |index| 1 << index & known(cx))
+    NAMES.parts(b' ').position(|known| known == name).map_or(0, |index| 1 << index & known(cx))
 }
 
 /// With the members of each group in it.
@@ -144,7 +144,7 @@ pub(super) fn without_groups(set: Set) -> Set {
 }
 
 pub(super) fn spell(set: Set) -> String {
-    let names = NAMES.split(' ').enumerate().filter(|(index, _)| set >> index & 1 != 0);
+    let names = NAMES.parts(b' ').enumerate().filter(|(index, _)| set >> index & 1 != 0);
     names.map(|(_, name)| name).collect::<Vec<_>>().join(",")
 }
 

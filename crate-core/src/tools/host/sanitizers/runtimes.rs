@@ -145,10 +145,10 @@ impl Sanitizers {
             .main_runtimes(cx, toolchain)
             .into_iter()
             .partition(|it| prefers_shared && it.shared_rank.is_some());
-        shared.sort_by_key(|runtime| runtime.shared_rank);
+        sort_by(&mut shared, &|one, other| one.shared_rank.cmp(&other.shared_rank));
         needs.shared = shared.iter().map(|runtime| runtime.name).collect();
         for name in
-            needs.shared.iter().filter(|_| is_program).filter_map(|name| name.split('_').next())
+            needs.shared.iter().filter(|_| is_program).filter_map(|name| name.parts(b'_').next())
         {
             if matches!(name, "asan" | "memprof")
                 || name == "hwasan" && cx.has(Change::SharedHwasanHasPreinit)

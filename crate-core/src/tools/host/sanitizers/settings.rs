@@ -187,7 +187,7 @@ impl Writer<'_> {
             let patterns = "none all add-unsigned-overflow-test add-signed-overflow-test negated-unsigned-const unsigned-post-decr-while";
             for opt in cx.matching("-fsanitize-undefined-ignore-overflow-pattern=") {
                 cx.take(opt);
-                let unknown = opt.values.iter().filter(|value| !patterns.split(' ').any(|known| known == *value));
+                let unknown = opt.values.iter().filter(|value| !patterns.parts(b' ').any(|known| known == *value));
                 unknown.for_each(|value| cx.unsupported_argument(opt, value));
                 args.render(opt);
             }
@@ -448,7 +448,7 @@ impl Writer<'_> {
         self.rule("sanitize/fuzzer", reason, fuzzers, &|args| {
             let names =
                 "bcmp memcmp strncmp strcmp strncasecmp strcasecmp strstr strcasestr memmem";
-            args.words.extend(names.split(' ').map(|name| format!("-fno-builtin-{name}")));
+            args.words.extend(names.parts(b' ').map(|name| format!("-fno-builtin-{name}")));
         });
     }
 }
