@@ -39,11 +39,11 @@ pub fn arches() -> Vec<GpuArch> {
             name: row.name,
             vendor,
             family: row.family,
-            products: row.products.split_terminator(", ").collect(),
-            releases: Release::all().filter(|&at| arch::find(row.name, at).is_some()).collect(),
+            products: row.products.split_terminator(", ").listed(),
+            releases: Release::all().filter(|&at| arch::find(row.name, at).is_some()).listed(),
         })
     };
-    let mut arches: Vec<GpuArch> = arch::ALL.iter().filter_map(describe).collect();
+    let mut arches: Vec<GpuArch> = arch::ALL.iter().filter_map(describe).listed();
     arches.dedup();
     arches
 }
@@ -66,10 +66,10 @@ pub fn complete(prefix: &str, release: Release) -> Vec<String> {
             values
                 .filter(|value| value.starts_with(typed))
                 .map(|value| name.clone() + value)
-                .collect()
+                .listed()
         }
         None => {
-            table::starting_with(prefix).filter(offered).map(|row| row.spelling.into()).collect()
+            table::starting_with(prefix).filter(offered).map(|row| row.spelling.into()).listed()
         }
     };
     found.dedup();
@@ -87,5 +87,5 @@ pub fn releases_with(option: &str) -> Vec<Release> {
     let takes = |row: Row| {
         !row.has(Attribute::NotForDriver) && (spelling == option || row.kind != Kind::Flag)
     };
-    Release::all().filter(|&release| table::spelled(spelling, release).any(takes)).collect()
+    Release::all().filter(|&release| table::spelled(spelling, release).any(takes)).listed()
 }

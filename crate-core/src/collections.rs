@@ -9,6 +9,24 @@ use rustc_hash::FxBuildHasher;
 pub type Map<K, V> = hashbrown::HashMap<K, V, FxBuildHasher>;
 pub type Set<T> = hashbrown::HashSet<T, FxBuildHasher>;
 
+pub(crate) trait Listed: Iterator + Sized {
+    /// `collect` into a `Vec`, in a third of the code.
+    fn listed(self) -> Vec<Self::Item> {
+        let mut list = Vec::new();
+        for item in self {
+            push(&mut list, item);
+        }
+        list
+    }
+}
+
+impl<I: Iterator> Listed for I {}
+
+#[inline(never)]
+fn push<T>(list: &mut Vec<T>, item: T) {
+    list.push(item);
+}
+
 pub fn sort<T: Ord>(items: &mut [T]) {
     sort_by(items, &T::cmp);
 }

@@ -21,7 +21,7 @@ impl Scenario {
         let mut machine = if self.has_machine_file() {
             Machine::from_json(&self.machine).map_err(|error| format!("the machine: {error}"))?
         } else {
-            let names: Vec<&str> = Machine::builtins().iter().map(|builtin| builtin.name).collect();
+            let names: Vec<&str> = Machine::builtins().iter().map(|builtin| builtin.name).listed();
             let name = if self.machine.is_empty() { names[0] } else { &self.machine };
             Machine::builtin(name, release).ok_or_else(|| {
                 let (name, names) = (excerpt(name), names.join(", "));

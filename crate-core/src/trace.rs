@@ -46,7 +46,7 @@ impl Causes {
 /// The positions of the typed flags among `traces`, in order and each once.
 pub(crate) fn flags(traces: &[Trace]) -> Vec<usize> {
     let position = |trace: &Trace| if let Trace::Flag(at) = trace { Some(*at) } else { None };
-    let mut flags: Vec<usize> = traces.iter().filter_map(position).collect();
+    let mut flags: Vec<usize> = traces.iter().filter_map(position).listed();
     sort_unique(&mut flags);
     flags
 }

@@ -68,7 +68,7 @@ impl Triple {
 
     /// With each recognised part moved to its slot: `x86_64-linux-gnu` gains the vendor `unknown`.
     pub fn normalized(&self) -> Triple {
-        let mut parts: Vec<&str> = self.text.parts(b'-').collect();
+        let mut parts: Vec<&str> = self.text.parts(b'-').listed();
         for slot in 0..4 {
             let is_settled = |at: usize| at < 4 && fits(at, parts[at]);
             if slot < parts.len() && is_settled(slot) {

@@ -282,13 +282,13 @@ impl Graph {
     /// Only the actions that lead to a root, numbered as `-ccc-print-phases` numbers them.
     pub(super) fn numbered(self) -> Graph {
         let mut numbers = vec![None; self.actions.len()];
-        let mut old: Vec<Option<Action>> = self.actions.into_iter().map(Some).collect();
+        let mut old: Vec<Option<Action>> = self.actions.into_iter().map(Some).listed();
         let mut actions = Vec::new();
         let roots = self
             .roots
             .iter()
             .map(|&root| number(root, &mut old, &mut numbers, &mut actions))
-            .collect();
+            .listed();
         Graph { actions, roots, stop: self.stop, driver: self.driver }
     }
 }

@@ -204,7 +204,7 @@ impl Builder<'_> {
     fn merge(&mut self, host: ActionId, work: Work, source: &mut Source) -> ActionId {
         let cx = self.cx;
         let images: Vec<ActionId> =
-            work.iter().map(|(action, target)| self.image(*action, target)).collect();
+            work.iter().map(|(action, target)| self.image(*action, target)).listed();
         let bundles = cx.uncited(|| self.bundles_device_output(&work));
         if cx.driver.device_only.value && !bundles {
             cx.cite(&cx.driver.device_only.causes);

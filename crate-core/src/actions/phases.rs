@@ -47,7 +47,7 @@ pub(super) fn of(file_type: FileType, last: Phase) -> Vec<Phase> {
     ALL.into_iter()
         .map(|row| row.0)
         .filter(|&phase| phase <= last && file_type.goes_through(phase))
-        .collect()
+        .listed()
 }
 
 /// What a link adds to the options, and what it forbids.

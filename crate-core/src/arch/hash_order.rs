@@ -45,7 +45,7 @@ impl HashedNames {
 
     pub(crate) fn into_names(self) -> Vec<String> {
         let name = |slot| if let Slot::Taken(name) = slot { Some(name) } else { None };
-        self.slots.into_iter().filter_map(name).collect()
+        self.slots.into_iter().filter_map(name).listed()
     }
 
     fn rebuild(&mut self, size: usize) {

@@ -48,7 +48,7 @@ impl Assertion {
             _ => {}
         }
         let words = shell_words::split(rest).or(Err("a quote is never closed"))?;
-        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        let words: Vec<&str> = words.iter().map(String::as_str).listed();
         let (lane, rest) = match words.as_slice() {
             ["for", lane, rest @ ..] => (Some(lane.to_string()), rest),
             rest => (None, rest),
@@ -66,7 +66,7 @@ impl Assertion {
             ("quiet", []) => Assertion::Quiet,
             ("unmodelled" | "unmodeled", []) => Assertion::Unmodelled,
             (_, [verb @ ("gets" | "lacks"), words @ ..]) if !words.is_empty() => {
-                Assertion::Words(jobs, *verb == "gets", words.iter().map(|&it| it.into()).collect())
+                Assertion::Words(jobs, *verb == "gets", words.iter().map(|&it| it.into()).listed())
             }
             (_, ["runs"]) => Assertion::Runs(jobs, None),
             (_, ["never", "runs"]) => Assertion::Runs(jobs, Some(0)),
@@ -152,7 +152,7 @@ impl Jobs {
     }
 
     fn none_in(&self, plan: &Plan) -> String {
-        let titles: Vec<String> = all_jobs(&plan.jobs).into_iter().map(title).collect();
+        let titles: Vec<String> = all_jobs(&plan.jobs).into_iter().map(title).listed();
         format!("{} does not run; the jobs are: {}", self.name(), list(&titles))
     }
 }
@@ -192,7 +192,7 @@ fn check_words(plan: &Plan, jobs: &Jobs, wanted: bool, pattern: &[String]) -> Re
         return Err(jobs.none_in(plan));
     }
     for job in found {
-        let words: Vec<&str> = job.words().collect();
+        let words: Vec<&str> = job.words().listed();
         let fits = |run: &&[&str]| run.iter().zip(pattern).all(|(word, it)| matches(word, it));
         match (words.windows(pattern.len()).find(fits), wanted) {
             (Some(run), false) => return Err(format!("{} gets {}", title(job), paste::join(run))),
@@ -215,7 +215,7 @@ fn nearest(words: &[&str], pattern: &[String]) -> String {
     };
     let runs =
         words.windows(pattern.len()).filter(|run| stem.len() > 1 && run[0].starts_with(stem));
-    let near: Vec<String> = runs.map(paste::join).collect();
+    let near: Vec<String> = runs.map(paste::join).listed();
     if near.is_empty() { String::new() } else { format!("; it gets {}", list(&near)) }
 }
 
@@ -243,7 +243,7 @@ fn check_image(plan: &Plan, wanted: bool, code: Option<Code>, arch: &str) -> Res
     if !wanted && !outputs.is_empty() {
         return Ok(());
     }
-    let held: Vec<String> = images().map(|image| image.describe()).collect();
+    let held: Vec<String> = images().map(|image| image.describe()).listed();
     Err(format!(
         "no output holds {} for {arch}; the images are: {}",
         code.map_or("an image", Code::name),
@@ -252,7 +252,7 @@ fn check_image(plan: &Plan, wanted: bool, code: Option<Code>, arch: &str) -> Res
 }
 
 fn check_said(plan: &Plan, severity: Severity, noun: &str, text: &str) -> Result<(), String> {
-    let said: Vec<String> = messages(plan, severity).map(String::from).collect();
+    let said: Vec<String> = messages(plan, severity).map(String::from).listed();
     match said.iter().any(|message| message.contains(text)) {
         true => Ok(()),
         false if said.is_empty() => Err(format!("clang gives no {noun}")),

@@ -53,7 +53,7 @@ pub(super) fn lines(text: &str) -> Result<Vec<&str>, CheckError> {
     if text.len() > MAX_BYTES {
         return Err(CheckError::at(0, format!("over the limit of {} MiB", MAX_BYTES >> 20)));
     }
-    Ok(text.parts(b'\n').flat_map(|line| line.trim_end_matches('\r').split('\r')).collect())
+    Ok(text.parts(b'\n').flat_map(|line| line.trim_end_matches('\r').split('\r')).listed())
 }
 
 /// The text with some ranges of lines replaced, in the line ends that it had.

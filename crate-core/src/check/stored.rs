@@ -47,13 +47,13 @@ impl Kind {
         }
         // What the parser would trim from a line is not stored.
         let end = |c: char| c.is_whitespace() || crate::text::is_invisible(c);
-        text.split_terminator(['\n', '\r']).map(|line| line.trim_end_matches(end).into()).collect()
+        text.split_terminator(['\n', '\r']).map(|line| line.trim_end_matches(end).into()).listed()
     }
 
     /// The heading and the lines as they stand in the file.
     pub fn block(self, indent: &str, lines: &[String]) -> Vec<String> {
         let line = |line| format!("{indent}| {line}").trim_end().into();
-        [format!("{indent}{}:", self.name())].into_iter().chain(lines.iter().map(line)).collect()
+        [format!("{indent}{}:", self.name())].into_iter().chain(lines.iter().map(line)).listed()
     }
 }
 
@@ -134,7 +134,7 @@ fn align<'a>(old: &'a [String], new: &'a [String]) -> Vec<(char, &'a String)> {
         }
     }
     let left = |i: usize, j| common.get(i.saturating_mul(width).saturating_add(j));
-    let mut out: Vec<_> = same.iter().map(|line| (' ', line)).collect();
+    let mut out: Vec<_> = same.iter().map(|line| (' ', line)).listed();
     let (mut i, mut j) = (0, 0);
     while i < old.len() || j < new.len() {
         if old.get(i) == new.get(j) {

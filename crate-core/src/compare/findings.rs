@@ -43,7 +43,7 @@ pub(super) fn findings(sides: Sides, pairs: &[JobPair]) -> Vec<Finding> {
     report.messages("errors", &|plan| said(plan, true), ["An error is gone", "A new error"]);
     if !sides.before.jobs.is_empty() && !sides.after.jobs.is_empty() {
         let messages =
-            |plan: &Plan| hazards(plan).into_iter().map(|hazard| hazard.message).collect();
+            |plan: &Plan| hazards(plan).into_iter().map(|hazard| hazard.message).listed();
         report.messages("hazards", &messages, ["A hazard is gone", "A new hazard"]);
         let (before, after) = (outputs(sides.before), outputs(sides.after));
         report.images(&before, &after);
@@ -61,7 +61,7 @@ pub(super) fn findings(sides: Sides, pairs: &[JobPair]) -> Vec<Finding> {
 fn said(plan: &Plan, wants_errors: bool) -> Vec<String> {
     let all = plan.diagnostics.iter().filter(|it| it.severity >= Severity::Warning);
     let wanted = all.filter(|it| (it.severity > Severity::Warning) == wants_errors);
-    wanted.take(20 * MOST).map(|it| it.message.clone()).collect()
+    wanted.take(20 * MOST).map(|it| it.message.clone()).listed()
 }
 
 /// What only the first list has, and what only the second has.
@@ -154,7 +154,7 @@ impl Report<'_> {
                 .iter()
                 .filter(|image| is_wanted(image))
                 .map(|image| image.target().to_owned())
-                .collect()
+                .listed()
         };
         let [gone, new] = differences(targets(&before, &|_| true), targets(&after, &|_| true));
         let is_default =
@@ -226,7 +226,7 @@ impl Report<'_> {
 
     fn files(&mut self, before: &[Output], after: &[Output]) {
         let names = |outputs: &[Output]| {
-            outputs.iter().map(|it| format!("{} ({})", it.path, it.kind)).collect()
+            outputs.iter().map(|it| format!("{} ({})", it.path, it.kind)).listed()
         };
         let [gone, new] = differences(names(before), names(after)).map(|names| list(&names));
         let sentence = match (gone.is_empty(), new.is_empty()) {
@@ -273,7 +273,7 @@ impl Report<'_> {
         let (before, after) = (&self.sides.before.jobs, &self.sides.after.jobs);
         let [gone, new] = differences(names(all_jobs(before)), names(all_jobs(after)));
         let [mut sunk, mut risen] =
-            differences(names(before.iter().collect()), names(after.iter().collect()));
+            differences(names(before.iter().listed()), names(after.iter().listed()));
         sunk.retain(|tool| !gone.contains(tool));
         risen.retain(|tool| !new.contains(tool));
         let parts = [
@@ -286,7 +286,7 @@ impl Report<'_> {
             .iter()
             .filter(|part| !part.1.is_empty())
             .map(|part| format!("{} {}", part.0, list(&part.1)))
-            .collect();
+            .listed();
         if !parts.is_empty() {
             let mut changes = self.pipeline_changes();
             let switches = changes.iter().any(|change| DRIVERS.contains(change));

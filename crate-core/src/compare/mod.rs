@@ -146,7 +146,7 @@ pub fn strip(plans: &[Plan]) -> Vec<Stop> {
         let earlier = index.checked_sub(1).map(|index| compare(&plans[index], plan).findings);
         Stop { release: plan.release, outcome, cause, findings: earlier.unwrap_or_default() }
     };
-    plans.iter().enumerate().map(stop).collect()
+    plans.iter().enumerate().map(stop).listed()
 }
 
 #[derive(Clone, Copy)]

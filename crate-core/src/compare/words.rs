@@ -51,7 +51,7 @@ pub(super) fn merge(before: Vec<Words>, after: Vec<Words>) -> Vec<Words> {
         waiting.entry(unit.words.join("\0")).or_default().push(index);
     }
     let partners: Vec<Option<usize>> =
-        after.iter().map(|unit| waiting.get_mut(&unit.words.join("\0"))?.pop()).collect();
+        after.iter().map(|unit| waiting.get_mut(&unit.words.join("\0"))?.pop()).listed();
     let mut is_gone = vec![true; before.len()];
     partners.iter().flatten().for_each(|&index| is_gone[index] = false);
     let stays = longest_rising(&partners);

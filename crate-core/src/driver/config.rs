@@ -37,7 +37,7 @@ impl Configs {
             cx.not_modelled("a config folder under ~");
         }
         let folders = [&self.user_dir, &self.system_dir, &cx.driver.dir];
-        files.config_dirs = folders.into_iter().filter(|dir| !dir.is_empty()).cloned().collect();
+        files.config_dirs = folders.into_iter().filter(|dir| !dir.is_empty()).cloned().listed();
         for path in default_files(cx, name, files) {
             self.read(cx, &path, None, files)?;
         }
@@ -110,7 +110,7 @@ fn default_files(cx: Cx, name: &ProgramName, files: &Expander) -> Vec<String> {
     if !cx.has(Change::SeveralConfigFiles) {
         let stems = [format!("{}-{}", name.prefix, name.driver), name.prefix.to_owned()];
         let applies = !name.prefix.is_empty() && !cx.options.contains("--config=");
-        return stems.iter().filter(|_| applies).find_map(|stem| find(stem)).into_iter().collect();
+        return stems.iter().filter(|_| applies).find_map(|stem| find(stem)).into_iter().listed();
     }
     let switched_off = cx.var("CLANG_NO_DEFAULT_CONFIG").is_some_and(|value| !value.is_empty());
     if switched_off || cx.given("--no-default-config") {
@@ -127,7 +127,7 @@ fn default_files(cx: Cx, name: &ProgramName, files: &Expander) -> Vec<String> {
     if let Some(both) = drivers.iter().find_map(|driver| find(&format!("{triple}-{driver}"))) {
         return vec![both];
     }
-    drivers.into_iter().find_map(find).into_iter().chain(find(triple.as_str())).collect()
+    drivers.into_iter().find_map(find).into_iter().chain(find(triple.as_str())).listed()
 }
 
 fn named_file(cx: Cx, name: &str, files: &Expander) -> Result<String, Stop> {

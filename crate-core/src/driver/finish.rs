@@ -36,14 +36,14 @@ pub(super) fn actions(session: &Session, graph: &Graph, host: &Toolchain) -> Vec
             causes: session.other_causes(causes.traces()),
         }
     };
-    graph.actions.iter().map(describe).collect()
+    graph.actions.iter().map(describe).listed()
 }
 
 pub(super) fn plan(session: &Session, command: Vec<String>, draft: Draft) -> Plan {
     let failed =
         session.is_halted() || session.error_count() > 0 && !draft.exits_zero_despite_errors;
     let used = |Typed { opt, entry }| ParsedOption { used: opt.is_claimed(), ..entry };
-    let options: Vec<ParsedOption> = draft.typed.into_iter().map(used).collect();
+    let options: Vec<ParsedOption> = draft.typed.into_iter().map(used).listed();
     let mut said = session.said.take();
     for diagnostic in said.diagnostics.iter_mut().take(MOST_MATCHED_DIAGNOSTICS) {
         point_at_quoted_options(diagnostic, &options);
@@ -72,12 +72,12 @@ fn point_at_quoted_options(diagnostic: &mut Diagnostic, options: &[ParsedOption]
     if diagnostic.flags.len() == 1 {
         return;
     }
-    let quoted: Vec<&str> = diagnostic.message.parts(b'\'').skip(1).step_by(2).collect();
+    let quoted: Vec<&str> = diagnostic.message.parts(b'\'').skip(1).step_by(2).listed();
     let is_quoted = |option: &&ParsedOption| {
         quoted.iter().any(|text| *text == option.name || text.parts(b' ').eq(&option.words))
     };
     let mut flags: Vec<usize> =
-        options.iter().filter(is_quoted).filter_map(|o| o.position).collect();
+        options.iter().filter(is_quoted).filter_map(|o| o.position).listed();
     flags.dedup();
     if !flags.is_empty() {
         diagnostic.flags = flags;

@@ -117,7 +117,7 @@ fn prefix_dirs(cx: Cx) -> Vec<Fact<String>> {
     let typed = cx.matching("-B").into_iter().inspect(|opt| opt.claim());
     let typed = typed.map(|opt| Fact { value: opt.value().to_owned(), causes: opt.causes.clone() });
     let variable = cx.fact(|| cx.var("COMPILER_PATH").unwrap_or_default());
-    typed.chain(variable.value.split_terminator(':').map(|dir| variable.with(dir.into()))).collect()
+    typed.chain(variable.value.split_terminator(':').map(|dir| variable.with(dir.into()))).listed()
 }
 
 fn embedded_bitcode(cx: Cx<'_>) -> &str {

@@ -44,7 +44,7 @@ impl Parse {
             let entry = ParsedOption {
                 name: opt.key(),
                 values: opt.values.clone(),
-                words: [first].into_iter().chain(&rest[..taken]).map(|w| w.text.clone()).collect(),
+                words: [first].into_iter().chain(&rest[..taken]).map(|w| w.text.clone()).listed(),
                 position: first.position,
                 file: first.file.as_deref().map(String::from),
                 used: false,

@@ -20,7 +20,7 @@ pub(super) struct Edit<'a> {
 
 impl<'a> Edit<'a> {
     pub fn of(plan: &'a Plan) -> Edit<'a> {
-        let slots = plan.command.iter().map(|word| vec![word.clone()]).collect();
+        let slots = plan.command.iter().map(|word| vec![word.clone()]).listed();
         Edit { plan, slots, removed: Vec::new(), added: Vec::new(), purpose: "", title: "" }
     }
 
@@ -48,7 +48,7 @@ impl<'a> Edit<'a> {
     /// Puts words in place of the option at a position. One in a response file stays.
     pub fn replace(self, position: usize, words: &[&str]) -> Self {
         let count = option_at(self.plan, position).map_or(0, |option| option.words.len());
-        self.splice(position, count, words.iter().map(|&word| word.to_owned()).collect())
+        self.splice(position, count, words.iter().map(|&word| word.to_owned()).listed())
     }
 
     pub fn remove_where(self, is_unwanted: &dyn Fn(&ParsedOption) -> bool) -> Self {
@@ -81,7 +81,7 @@ impl<'a> Edit<'a> {
                 let kept: Vec<&str> = list
                     .parts(b',')
                     .filter_map(|arch| if is_old(arch) { new } else { Some(arch) })
-                    .collect();
+                    .listed();
                 self = match kept[..] {
                     [] => self.replace(position, &[]),
                     _ => self.splice(

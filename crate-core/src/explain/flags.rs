@@ -75,8 +75,8 @@ pub fn flags(plan: &Plan, machine: &Machine) -> FlagTable {
     }
     // Citations name only the `@file`, so its options are spelt out to be told apart.
     let words: Vec<&String> =
-        plan.command.iter().take(1).chain(typed().flat_map(|option| &option.words)).collect();
-    let words: Vec<String> = words.into_iter().cloned().collect();
+        plan.command.iter().take(1).chain(typed().flat_map(|option| &option.words)).listed();
+    let words: Vec<String> = words.into_iter().cloned().listed();
     let mut table = table_of(&crate::plan(&words, machine, plan.release), machine);
     for (row, option) in table.rows.iter_mut().filter(|row| row.position.is_some()).zip(typed()) {
         (row.position, row.file) = (option.position, option.file.clone());
@@ -143,7 +143,7 @@ fn table_of(plan: &Plan, machine: &Machine) -> FlagTable {
             .filter(|group| !group.words[0].starts_with("-cuid=") || group.flags.len() == 1)
         {
             let mut cited: Vec<usize> =
-                group.flags.iter().filter_map(|&at| row_at.get(at).copied()).collect();
+                group.flags.iter().filter_map(|&at| row_at.get(at).copied()).listed();
             for cause in &group.causes {
                 if let Cause::Config { path } = cause {
                     cited.extend(rows.iter().position(|row| row.file.as_ref() == Some(path)));
@@ -167,7 +167,7 @@ fn table_of(plan: &Plan, machine: &Machine) -> FlagTable {
                 judge.fate(option, &rows[index], &rows[index + 1..]);
         }
     }
-    FlagTable { columns: columns.into_iter().map(String::from).collect(), rows }
+    FlagTable { columns: columns.into_iter().map(String::from).listed(), rows }
 }
 
 struct Judge<'a> {
@@ -232,14 +232,13 @@ impl Judge<'_> {
         let is_lacking =
             |index: usize| row.reached[index].is_empty() || is_passed(0) && !is_passed(index);
         let is_missed = |index: &usize| is_gpu(*index) && is_lacking(*index);
-        let missed: Vec<usize> = (0..self.columns.len()).filter(is_missed).collect();
+        let missed: Vec<usize> = (0..self.columns.len()).filter(is_missed).listed();
         let on_host = self.columns.first() == Some(&"host") && !row.reached[0].is_empty();
         let is_aimed = option.name.starts_with("-X")
             || ["<input>", "-o", "-x", "-c", "-S", "--offload-arch="].contains(&option.name);
         let compiles_for_gpu =
             self.plan.jobs.iter().any(|job| job.tool == "cc1" && job.lane.device.is_some());
-        let names =
-            list(&missed.iter().map(|&index| self.columns[index].to_owned()).collect::<Vec<_>>());
+        let names = list(&missed.iter().map(|&index| self.columns[index].to_owned()).listed());
         if is_aimed {
             (Fate::Applied, String::new())
         } else if let Some((index, winner)) = (0..self.columns.len())

@@ -78,14 +78,14 @@ pub(super) fn table(images: &[Image], release: Release) -> Vec<Runs> {
         |row: &&arch::Arch| row.is_known_to(Release::default()) || row.is_known_to(release);
     let rows =
         arch::ALL.iter().filter(is_real).filter(is_current).filter(|row| is_wanted(row.vendor));
-    let mut names: Vec<&str> = rows.map(|row| row.name).collect();
+    let mut names: Vec<&str> = rows.map(|row| row.name).listed();
     names.dedup();
-    names.into_iter().map(|name| runs(images, name)).collect()
+    names.into_iter().map(|name| runs(images, name)).listed()
 }
 
 pub(super) fn runs(images: &[Image], gpu: &str) -> Runs {
     let mut fits: Vec<(usize, Support)> =
-        images.iter().enumerate().map(|(index, image)| (index, support(image, gpu))).collect();
+        images.iter().enumerate().map(|(index, image)| (index, support(image, gpu))).listed();
     let best = fits.iter().map(|fit| fit.1).min().unwrap_or(Support::None);
     fits.retain(|fit| fit.1 == best && best != Support::None);
     // The nearest arch wins, and a processor's own code wins over generic code.
@@ -96,7 +96,7 @@ pub(super) fn runs(images: &[Image], gpu: &str) -> Runs {
         )
     };
     let image = fits.iter().map(|fit| fit.0).max_by_key(|&index| nearness(&images[index]));
-    let ids: Vec<&str> = fits.iter().map(|fit| images[fit.0].arch.as_str()).collect();
+    let ids: Vec<&str> = fits.iter().map(|fit| images[fit.0].arch.as_str()).listed();
     Runs { gpu: gpu.into(), support: best, image, only_with: needed_features(&ids, gpu) }
 }
 
@@ -163,7 +163,7 @@ fn needed_features(ids: &[&str], gpu: &str) -> Option<String> {
             modes = modes
                 .iter()
                 .flat_map(|mode| ['+', '-'].map(|sign| format!("{mode}:{name}{sign}")))
-                .collect();
+                .listed();
         }
     }
     let is_open = ids.iter().any(|id| !id.contains(':'));
@@ -171,6 +171,6 @@ fn needed_features(ids: &[&str], gpu: &str) -> Option<String> {
     {
         return None;
     }
-    let settings: Vec<&str> = ids.iter().filter_map(|id| Some(id.split_once(':')?.1)).collect();
+    let settings: Vec<&str> = ids.iter().filter_map(|id| Some(id.split_once(':')?.1)).listed();
     Some(settings.join(" or "))
 }

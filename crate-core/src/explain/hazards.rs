@@ -133,7 +133,7 @@ impl Checks<'_> {
     fn naming(&self, arch: &str) -> Vec<usize> {
         let names = |word: &String| word.split(['=', ',']).skip(1).any(|part| part == arch);
         let options = self.plan.options.iter().filter(|option| option.words.iter().any(names));
-        options.filter_map(|option| option.position).collect()
+        options.filter_map(|option| option.position).listed()
     }
 
     /// Clang leaves a name bare only when its search found nothing.
@@ -353,7 +353,7 @@ impl Checks<'_> {
             }
         }
         let cuda: Vec<_> =
-            output.images.iter().filter(|image| image.model == Some(OffloadKind::Cuda)).collect();
+            output.images.iter().filter(|image| image.model == Some(OffloadKind::Cuda)).listed();
         if output.kind != "executable"
             || cuda.is_empty()
             || given(self.plan, &["-foffload-via-llvm"])

@@ -61,7 +61,7 @@ impl Explanation {
 /// What led to an argument or an action, as one phrase for each cause.
 pub fn causes(plan: &Plan, flags: &[usize], others: &[Cause]) -> Vec<String> {
     let typed = flags.iter().map(|&position| format!("typed {}", read::typed_at(plan, position)));
-    let mut phrases: Vec<String> = typed.collect();
+    let mut phrases: Vec<String> = typed.listed();
     phrases.extend(others.iter().map(|cause| match cause {
         Cause::Variable { name } => format!("the variable {name}"),
         Cause::Config { path } => format!("the config file {path}"),

@@ -226,9 +226,9 @@ fn named_arches(plan: &Plan) -> BTreeSet<&str> {
         let list = match option.name {
             "-march=" if list == "native" => continue,
             "--offload-arch=" | "--offload-arch" | "-march=" | "-mcpu=" => {
-                option.values.iter().flat_map(|it| it.parts(b',')).collect()
+                option.values.iter().flat_map(|it| it.parts(b',')).listed()
             }
-            _ if is_passed_on => list.split(['=', ',']).skip(1).collect(),
+            _ if is_passed_on => list.split(['=', ',']).skip(1).listed(),
             _ => Vec::new(),
         };
         for id in list {

@@ -283,7 +283,7 @@ impl<'a> Case<'a> {
     fn arches(&self) -> Vec<&'a str> {
         let options =
             self.plan.options.iter().filter(|option| option.name.starts_with("--offload-arch"));
-        options.flat_map(|option| &option.values).flat_map(|list| list.parts(b',')).collect()
+        options.flat_map(|option| &option.values).flat_map(|list| list.parts(b',')).listed()
     }
 
     /// The machine's own GPUs of one vendor, and then a common one.
@@ -415,7 +415,7 @@ impl<'a> Case<'a> {
     fn misspelt(&mut self) {
         let meant =
             self.message.rsplit_once("did you mean '").and_then(|end| end.1.parts(b'\'').next());
-        let words: Vec<&str> = meant.unwrap_or_default().parts(b' ').collect();
+        let words: Vec<&str> = meant.unwrap_or_default().parts(b' ').listed();
         let position = self
             .flags
             .last()

@@ -44,7 +44,7 @@ pub fn searches(plan: &Plan, machine: &Machine) -> Vec<Verdict> {
     let verdict = |search: &Search| {
         let (flag, mut untried) = installations(machine, search.subject);
         let tried: Vec<String> =
-            search.candidates.iter().filter_map(|it| machine.real_path(&it.path)).collect();
+            search.candidates.iter().filter_map(|it| machine.real_path(&it.path)).listed();
         untried.retain(|path| !tried.contains(path));
         let is_amd = search.candidates.iter().any(|it| it.path.contains("libomptarget-amd"));
         let flag = if is_amd { "--libomptarget-amdgpu-bc-path=" } else { flag };
@@ -59,7 +59,7 @@ pub fn searches(plan: &Plan, machine: &Machine) -> Vec<Verdict> {
         }
         Verdict { subject: search.subject, summary, untried, flag }
     };
-    plan.searches.iter().map(verdict).collect()
+    plan.searches.iter().map(verdict).listed()
 }
 
 fn summary(search: &Search) -> String {

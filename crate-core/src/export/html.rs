@@ -60,7 +60,7 @@ fn shrinking(svg: &str) -> String {
 fn write_jobs(out: &mut String, jobs: &[Job]) {
     *out += "<ol>\n";
     for job in jobs {
-        let words: Vec<&str> = [job.program.as_str()].into_iter().chain(job.words()).collect();
+        let words: Vec<&str> = [job.program.as_str()].into_iter().chain(job.words()).listed();
         let (lane, line) = (escape(&lane_name(&job.lane)), escape(&paste::join(&words)));
         let tool = job.tool;
         *out += &format!(

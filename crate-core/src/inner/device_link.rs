@@ -74,7 +74,7 @@ pub(super) fn link(
         jobs.push(clang);
         file
     };
-    Linked { file, lane, kinds: kinds.collect(), origin: first.origin.clone() }
+    Linked { file, lane, kinds: kinds.listed(), origin: first.origin.clone() }
 }
 
 impl Link<'_> {
@@ -83,7 +83,7 @@ impl Link<'_> {
         let runs_lto = wrapper.session.release.has(Change::WrapperRunsLto);
         let with =
             |code| self.images.iter().filter(move |found| runs_lto && found.image.code == code);
-        let merged: Vec<&Found> = with(Code::Bitcode).collect();
+        let merged: Vec<&Found> = with(Code::Bitcode).listed();
         let mut inputs = Vec::new();
         if !merged.is_empty() {
             inputs.push(self.compiled(&merged, ""));
@@ -168,7 +168,7 @@ impl Link<'_> {
         }
         self.settings(&mut line);
         self.forwarded(&mut line);
-        let mut sources: Vec<String> = self.images.iter().map(|found| found.file.clone()).collect();
+        let mut sources: Vec<String> = self.images.iter().map(|found| found.file.clone()).listed();
         sources.dedup();
         line.finish(sources, &output)
     }
@@ -379,20 +379,20 @@ fn plan_clang(wrapper: &Wrapper, clang: &mut Job, inputs: &[Input], made: &mut M
             let content = Content { code: input.code, ..Content::default() };
             made.insert(session.machine.cwd(), &input.name, content);
         }
-        driver::run(session, command.map(String::from).collect())
+        driver::run(session, command.map(String::from).listed())
     });
     for probe in &plan.probes {
         wrapper.session.probes.borrow_mut().note(&probe.path, probe.found);
     }
     let errors = plan.diagnostics.iter().filter(|said| said.severity >= Severity::Error);
     clang.inner_notes =
-        errors.map(|error| format!("This clang would fail: {}", error.message)).collect();
+        errors.map(|error| format!("This clang would fail: {}", error.message)).listed();
     clang
         .inner_notes
         .extend(plan.unmodelled.iter().map(|what| format!("Here {what} is not modelled.")));
 
     let holders: Vec<_> =
-        clang.args.iter().flat_map(|group| group.words.iter().map(move |_| group)).collect();
+        clang.args.iter().flat_map(|group| group.words.iter().map(move |_| group)).listed();
     let sources: Map<&str, &String> =
         inputs.iter().map(|input| (&*input.name, &input.source)).collect();
     for job in &mut plan.jobs {

@@ -105,5 +105,5 @@ fn lane(links: &[&Linked]) -> Lane {
 fn finish(wrapper: &Wrapper, pack: Draft, links: &[&Linked], output: &str) -> Job {
     // With no host link to follow, the wrapper copies the fat binary to its own output.
     let output = if wrapper.given("--emit-fatbin-only") { wrapper.output() } else { output };
-    pack.finish(links.iter().map(|link| link.file.clone()).collect(), output)
+    pack.finish(links.iter().map(|link| link.file.clone()).listed(), output)
 }

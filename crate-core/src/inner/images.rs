@@ -21,7 +21,7 @@ pub(super) fn by_target(wrapper: &Wrapper, made: &Made) -> Vec<Vec<Found>> {
         // Few images have any feature, so a pass for each count is as good as a stable sort.
         let features = |found: &Found| found.image.arch.matches(':').count().min(2);
         let with = |count| found.iter().filter(move |found| features(found) == count).cloned();
-        found = [2, 1, 0].into_iter().flat_map(with).collect();
+        found = [2, 1, 0].into_iter().flat_map(with).listed();
     }
     let shares = release.has(Change::WrapperSharesCompatibleImages);
     let mut links: Vec<Vec<Found>> = Vec::new();

@@ -79,7 +79,7 @@ pub(super) fn jobs(session: &Session, job: &Job, made: &mut Made) -> (Vec<Job>, 
         links.push(device_link::link(&wrapper, &images, made, &mut jobs));
     }
     let wrapped: Vec<Wrapped> =
-        kinds(&links).into_iter().map(|kind| wrap(&wrapper, kind, &links, &mut jobs)).collect();
+        kinds(&links).into_iter().map(|kind| wrap(&wrapper, kind, &links, &mut jobs)).listed();
     if !wrapper.given("--emit-fatbin-only") {
         host_link(&wrapper, &wrapped, &mut jobs);
     }
@@ -119,7 +119,7 @@ fn wrap<'a>(
         OffloadKind::Cuda => fat_binary::for_cuda(wrapper, &links),
         OffloadKind::Hip => fat_binary::for_hip(wrapper, &links),
         OffloadKind::OpenMp => {
-            let files = links.iter().map(|link| link.file.clone()).collect();
+            let files = links.iter().map(|link| link.file.clone()).listed();
             return Wrapped { kind, links, files };
         }
     };
@@ -138,7 +138,7 @@ pub(super) fn base_name<'a>(wrapper: &Wrapper<'a>) -> &'a str {
 
 fn host_link(wrapper: &Wrapper, wrapped: &[Wrapped], jobs: &mut Vec<Job>) {
     let objects: Vec<_> =
-        wrapped.iter().map(|wrapped| (object(wrapper, wrapped), wrapper.take_read())).collect();
+        wrapped.iter().map(|wrapped| (object(wrapper, wrapped), wrapper.take_read())).listed();
     let linker = wrapper.last("--linker-path=").unwrap_or_default();
     let mut link = wrapper.start("ld", linker.into(), wrapper.job.lane.clone());
     for option in wrapper.options.iter().filter(|option| option.is_passed_on) {
@@ -153,7 +153,7 @@ fn host_link(wrapper: &Wrapper, wrapped: &[Wrapped], jobs: &mut Vec<Job>) {
         }
     }
     let device_code = wrapped.iter().flat_map(|wrapped| &wrapped.files);
-    let inputs = wrapper.job.inputs.iter().chain(device_code).cloned().collect();
+    let inputs = wrapper.job.inputs.iter().chain(device_code).cloned().listed();
     jobs.push(link.finish(inputs, wrapper.output()));
     if wrapper.given("--relocatable") {
         jobs.push(seal(wrapper));

@@ -61,7 +61,7 @@ impl Made {
         match job.tool {
             "packager" => {
                 content.images =
-                    job.args.iter().flat_map(|group| self.images(session, group)).collect();
+                    job.args.iter().flat_map(|group| self.images(session, group)).listed();
             }
             "cc1" | "cc1as" | "as" => content = self.compiled(session, job),
             // Which members of an archive count depends on their symbols, and a relocatable link
@@ -78,7 +78,7 @@ impl Made {
     /// Images pass through each step of a host compilation.
     fn compiled(&self, session: &Session, job: &Job) -> Content {
         let mut content = Content::default();
-        let mut files: Vec<&str> = job.inputs.iter().map(String::as_str).collect();
+        let mut files: Vec<&str> = job.inputs.iter().map(String::as_str).listed();
         let (mut is_bitcode, mut is_thin) = (false, false);
         for word in job.words() {
             is_bitcode |= word == "-emit-llvm-bc";
@@ -124,7 +124,7 @@ impl Made {
                 origin: Origin::of(group),
             })
         };
-        group.words.iter().filter_map(image).collect()
+        group.words.iter().filter_map(image).listed()
     }
 }
 

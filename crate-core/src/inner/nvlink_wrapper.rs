@@ -136,7 +136,7 @@ fn ptxas(wrapper: &Wrapper, modules: &[&Given]) -> Job {
     );
     let output = file("cubin");
     line.add("inner/ptxas-output", "The machine code that nvlink links next.", &["-o", &output]);
-    line.finish(modules.iter().map(|module| module.text().into()).collect(), &output)
+    line.finish(modules.iter().map(|module| module.text().into()).listed(), &output)
 }
 
 fn nvlink(wrapper: &Wrapper, assembled: Option<&Job>, objects: &[&Given]) -> Job {

@@ -86,7 +86,7 @@ impl Given<'_> {
     /// The words in which the wrapper passes it on, which need not be those that it came in.
     pub fn words(&self) -> Vec<&str> {
         let is_option = self.name != INPUT && self.name != UNKNOWN;
-        is_option.then_some(self.name).into_iter().chain(self.value).collect()
+        is_option.then_some(self.name).into_iter().chain(self.value).listed()
     }
 }
 
@@ -110,7 +110,7 @@ fn matches<'a>(spelling: &str, word: &'a str) -> Option<(usize, Option<&'a str>,
 fn parse<'a>(job: &'a Job, table: &'static [Known], release: Release) -> Vec<Given<'a>> {
     let rows = table.iter().filter(|row| row.needs.is_none_or(|change| release.has(change)));
     let spellings: Vec<(&Known, &str)> =
-        rows.flat_map(|row| row.spellings.parts(b' ').map(move |text| (row, text))).collect();
+        rows.flat_map(|row| row.spellings.parts(b' ').map(move |text| (row, text))).listed();
     let mut words = job.args.iter().flat_map(|group| group.words.iter().map(move |w| (w, group)));
     let mut options = Vec::new();
     while let Some((word, group)) = words.next() {
@@ -223,7 +223,7 @@ impl<'a> Wrapper<'a> {
     pub fn unknown_libraries(&self) -> Vec<String> {
         let is_plain = |name: &str| PLAIN_LIBRARIES.parts(b' ').any(|plain| plain == name);
         let names = self.all(&["-l"]).map(Given::text).filter(|name| !is_plain(name));
-        names.map(|name| format!("-l{name}")).collect()
+        names.map(|name| format!("-l{name}")).listed()
     }
 
     /// A name for a file of the wrapper's own, which `--save-temps` keeps.
@@ -273,7 +273,7 @@ impl Draft<'_> {
     pub fn add(&mut self, rule: &'static str, reason: &'static str, words: &[&str]) {
         let origin = self.wrapper.take_read();
         if !words.is_empty() {
-            let words = words.iter().map(|&word| word.to_owned()).collect();
+            let words = words.iter().map(|&word| word.to_owned()).listed();
             let mut group = Group { words, rule, reason, flags: vec![], causes: vec![] };
             origin.write_to(&mut group);
             self.job.args.push(group);

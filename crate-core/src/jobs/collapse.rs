@@ -41,14 +41,14 @@ pub(super) fn collapse(cx: Cx, graph: &Graph, toolchain: &Toolchain, id: ActionI
             [only] => collapser.hop_to(only),
             _ => None,
         })
-        .collect();
+        .listed();
     let taken = &chain[..collapser.length(&chain)];
     let earliest = taken[taken.len() - 1].action;
     let mut job = Collapsed {
         tool: collapser.tool(earliest),
-        actions: taken.iter().map(|hop| hop.action).collect(),
+        actions: taken.iter().map(|hop| hop.action).listed(),
         inputs: graph[earliest].inputs.clone(),
-        offloads: taken.iter().filter_map(|hop| hop.through).collect(),
+        offloads: taken.iter().filter_map(|hop| hop.through).listed(),
     };
     if job.tool == Tool::Cc1 && collapser.preprocesses_in_place() {
         for input in &mut job.inputs {
@@ -100,7 +100,7 @@ impl Collapser<'_> {
     /// How many actions of the chain one job carries out, the preprocessor aside.
     fn length(&self, chain: &[Hop]) -> usize {
         let cx = self.cx;
-        let kinds: Vec<ActionKind> = chain.iter().map(|hop| self.graph[hop.action].kind).collect();
+        let kinds: Vec<ActionKind> = chain.iter().map(|hop| self.graph[hop.action].kind).listed();
         let embeds_bitcode =
             cx.driver.embeds_bitcode.value && self.toolchain.lto(cx, None) == Lto::Off;
         let assembles = chain.len() >= 2 && self.assembles_in_place();

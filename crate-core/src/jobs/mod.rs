@@ -120,7 +120,7 @@ impl<'a> Walk<'a> {
         };
         let other_side = self.other_side(offload, request)?;
         if let Some(files) = self.done.get(&request.key(host)) {
-            return Ok(files.iter().cloned().chain(other_side).collect());
+            return Ok(files.iter().cloned().chain(other_side).listed());
         }
         let own = if request.device.is_some() { offload.device_inputs()[0] } else { host };
         Ok(vec![self.carry_out(own, request, other_side)?])
@@ -209,7 +209,7 @@ impl<'a> Walk<'a> {
         let naming = self.naming(action, &base_input, request);
         let unbundled: Vec<File> = match action.kind {
             ActionKind::Unbundle => {
-                action.targets.iter().map(|target| file(part_name(&naming, target))).collect()
+                action.targets.iter().map(|target| file(part_name(&naming, target))).listed()
             }
             _ => Vec::new(),
         };
@@ -236,7 +236,7 @@ impl<'a> Walk<'a> {
             at_top_level: request.is_result,
             triple: request.toolchain.triple_for(cx, request.arch),
             lane,
-            actions: job.actions.into_iter().rev().collect(),
+            actions: job.actions.into_iter().rev().listed(),
             jobs: &self.jobs,
         };
         let before = self.jobs.borrow().len();

@@ -139,7 +139,7 @@ impl Step<'_> {
     /// A job that reads the step's inputs and writes its outputs. Change what differs, then `run`.
     pub fn job(&self, tool: &'static str, program: String, line: Line) -> Job {
         let paths = |files: &[File]| {
-            files.iter().filter(|file| file.is_file()).map(|f| f.path.value.clone()).collect()
+            files.iter().filter(|file| file.is_file()).map(|f| f.path.value.clone()).listed()
         };
         let outputs = match self.unbundled {
             [] => core::slice::from_ref(self.output),

@@ -161,7 +161,7 @@ fn ubuntu(cuda: Option<&str>, rocm: Option<&str>, gpus: &str) -> Recipe {
     Recipe {
         cuda: cuda.map(|version| Sdk::new(version, None)),
         rocm: rocm.map(|version| Sdk::new(version, None)),
-        gpus: gpus.split_whitespace().map(String::from).collect(),
+        gpus: gpus.split_whitespace().map(String::from).listed(),
         ..Recipe::default()
     }
 }
@@ -183,7 +183,7 @@ fn cluster() -> Recipe {
 }
 
 fn vars(pairs: &[(&str, &str)]) -> Vec<(String, String)> {
-    pairs.iter().map(|&(name, value)| (name.into(), value.into())).collect()
+    pairs.iter().map(|&(name, value)| (name.into(), value.into())).listed()
 }
 
 fn packaged(cuda: &str, rocm: &str) -> Recipe {

@@ -98,9 +98,9 @@ impl Machine {
     /// The machine file, with one line for each path.
     pub fn to_json(&self) -> String {
         let vars: Vec<String> =
-            self.vars().map(|(name, value)| field(name, &quote(value))).collect();
+            self.vars().map(|(name, value)| field(name, &quote(value))).listed();
         let files: Vec<String> =
-            self.entries().iter().map(|(path, entry)| entry_json(path, entry)).collect();
+            self.entries().iter().map(|(path, entry)| entry_json(path, entry)).listed();
         let mut fields = vec![field("format", &FORMAT.to_string())];
         fields.extend(self.release.map(|release| field("release", &release.to_string())));
         fields.extend(self.compiler().map(|path| field("compiler", &quote(path))));
@@ -214,7 +214,7 @@ fn vendor_fields(vendor: &Vendor) -> Vec<String> {
         vendor.pie.map(|pie| field("pie", &pie.to_string())),
         (!vendor.unmodelled.is_empty()).then(|| field("unmodelled", &list(&vendor.unmodelled))),
     ];
-    texts.chain(others.into_iter().flatten()).collect()
+    texts.chain(others.into_iter().flatten()).listed()
 }
 
 fn file_place(path: &str) -> String {
@@ -275,7 +275,7 @@ fn field(name: &str, json: &str) -> String {
 }
 
 fn list(items: &[String]) -> String {
-    format!("[{}]", items.iter().map(|item| quote(item)).collect::<Vec<_>>().join(", "))
+    format!("[{}]", items.iter().map(|item| quote(item)).listed().join(", "))
 }
 
 fn block(fields: &[String], indent: &str) -> String {

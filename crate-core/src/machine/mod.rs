@@ -104,7 +104,7 @@ impl Machine {
 
     /// Every environment variable, by name.
     pub fn vars(&self) -> impl Iterator<Item = (&str, &str)> {
-        let mut vars: Vec<_> = self.vars.iter().map(|(name, value)| (&**name, &**value)).collect();
+        let mut vars: Vec<_> = self.vars.iter().map(|(name, value)| (&**name, &**value)).listed();
         sort(&mut vars);
         vars.into_iter()
     }
@@ -139,7 +139,7 @@ impl Machine {
             _ => "offload-arch",
         };
         let gpus: Vec<String> =
-            self.gpus.iter().filter(|gpu| gpu.starts_with(prefix)).cloned().collect();
+            self.gpus.iter().filter(|gpu| gpu.starts_with(prefix)).cloned().listed();
         (!gpus.is_empty() || !self.failing_tools.iter().any(|name| name == tool)).then_some(gpus)
     }
 

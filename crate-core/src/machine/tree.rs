@@ -108,7 +108,7 @@ impl Tree {
 
     /// The absolute path of a place, free of links.
     pub(super) fn path_of(&self, place: Place) -> String {
-        let mut names: Vec<&str> = place.leaf.iter().map(|(name, _)| *name).collect();
+        let mut names: Vec<&str> = place.leaf.iter().map(|(name, _)| *name).listed();
         let mut id = place.directory;
         while id != ROOT {
             names.push(&self.directories[id].name);
@@ -119,12 +119,12 @@ impl Tree {
     }
 
     pub(super) fn names(&self, directory: DirectoryId) -> Vec<String> {
-        self.sorted(directory).into_iter().map(|(name, _)| name.to_owned()).collect()
+        self.sorted(directory).into_iter().map(|(name, _)| name.to_owned()).listed()
     }
 
     fn sorted(&self, directory: DirectoryId) -> Vec<(&str, &Child)> {
         let children = self.directories[directory].children.iter();
-        let mut children: Vec<_> = children.map(|(name, child)| (&**name, child)).collect();
+        let mut children: Vec<_> = children.map(|(name, child)| (&**name, child)).listed();
         sort_by(&mut children, &|one, other| one.0.cmp(other.0));
         children
     }

@@ -59,7 +59,7 @@ impl Opt {
     pub fn new(typed: Row, mut values: Vec<String>, causes: Causes, release: Release) -> Opt {
         let row = typed.unaliased(release);
         if typed.kind == Kind::Flag && !typed.alias_values.is_empty() {
-            values = typed.alias_values.parts(b',').map(String::from).collect();
+            values = typed.alias_values.parts(b',').map(String::from).listed();
         } else if typed.kind == Kind::Flag && row.kind == Kind::Joined {
             values.push(String::new());
         }
@@ -74,7 +74,7 @@ impl Opt {
         let is_known =
             || Release::all().any(|other| table::spelled(spelling, other).next().is_some());
         debug_assert!(row.is_some() || spelling == "<input>" || is_known(), "no option {spelling}");
-        let values = values.iter().map(|&value| value.to_owned()).collect();
+        let values = values.iter().map(|&value| value.to_owned()).listed();
         Opt::new(row.unwrap_or(Row::INPUT), values, causes, release)
     }
 
@@ -169,5 +169,5 @@ fn render(row: &Row, values: &[String]) -> Vec<String> {
         }
         _ => (row.spelling.to_owned(), values),
     };
-    core::iter::once(first).chain(rest.iter().cloned()).collect()
+    core::iter::once(first).chain(rest.iter().cloned()).listed()
 }

@@ -27,7 +27,7 @@ pub(crate) fn one(
         Kind::JoinedOrSeparate if joined.is_empty() => (vec![], 1),
         Kind::Joined | Kind::JoinedOrSeparate => (vec![joined.into()], 0),
         Kind::CommaJoined => {
-            (joined.parts(b',').filter(|value| !value.is_empty()).map(String::from).collect(), 0)
+            (joined.parts(b',').filter(|value| !value.is_empty()).map(String::from).listed(), 0)
         }
         Kind::JoinedAndSeparate => (vec![joined.into()], 1),
         Kind::Separate(count) => (vec![], count),

@@ -171,7 +171,7 @@ impl Products {
             None if word.starts_with('-') => None,
             None => self.find(word, cwd, position),
         };
-        words.filter_map(product).collect()
+        words.filter_map(product).listed()
     }
 
     /// The products, and all that is inside the archives among them.
@@ -229,9 +229,8 @@ impl Products {
             Content::Relocatable(code) => Some((object, code)),
             _ => None,
         };
-        let relocatable = |link: &Link| {
-            self.objects(&link.inputs).into_iter().filter_map(code).collect::<Vec<_>>()
-        };
+        let relocatable =
+            |link: &Link| self.objects(&link.inputs).into_iter().filter_map(code).listed();
         let mut linked = Set::default();
         for link in &self.links {
             linked.extend(
@@ -247,7 +246,7 @@ impl Products {
             objects.retain(|(object, code)| link.device.takes(code) || !linked.contains(object));
             sort_by(&mut objects, &|one, other| one.1.cmp(other.1));
             let sentences = objects.chunk_by(|one, other| one.1 == other.1).filter_map(|group| {
-                let names: Vec<&str> = group.iter().map(|it| &*self.all[it.0].name).collect();
+                let names: Vec<&str> = group.iter().map(|it| &*self.all[it.0].name).listed();
                 link.complaint(group[0].1, &names)
             });
             notes.extend(
@@ -262,7 +261,7 @@ impl Products {
 /// The words with those of their response files. A file is read once, so a cycle ends.
 fn expanded(words: &[String], machine: &Machine, cwd: &str) -> Vec<String> {
     let (mut all, mut seen) = (Vec::new(), Set::default());
-    let mut open: Vec<String> = words.iter().rev().cloned().collect();
+    let mut open: Vec<String> = words.iter().rev().cloned().listed();
     while let Some(word) = open.pop().filter(|_| all.len() < MAX_WORDS) {
         let file = word.strip_prefix('@').and_then(|name| machine.real_path(&absolute(cwd, name)));
         match file.as_ref().and_then(|file| machine.lookup(file)) {
@@ -294,8 +293,7 @@ impl Link {
             String::new()
         };
         let objects =
-            names.iter().take(NAMED).map(|name| excerpt(name)).collect::<Vec<_>>().join(", ")
-                + &more;
+            names.iter().take(NAMED).map(|name| excerpt(name)).listed().join(", ") + &more;
         let flag =
             if code.kind == OffloadKind::OpenMp { "for OpenMP offload" } else { "with -fgpu-rdc" };
         let (line, arches) = (self.line, code.arches.join(","));
@@ -342,7 +340,7 @@ fn device_code(planned: &Planned) -> Option<DeviceCode> {
         .actions
         .iter()
         .any(|action| action.kind.ends_with("packager") || action.kind == "llvm-offload-binary");
-    let arches = planned.arches().into_iter().map(String::from).collect();
+    let arches = planned.arches().into_iter().map(String::from).listed();
     (has_rdc(plan) || kind == OffloadKind::OpenMp && embedded).then_some(DeviceCode {
         kind,
         arches,
@@ -352,12 +350,12 @@ fn device_code(planned: &Planned) -> Option<DeviceCode> {
 
 fn device_link(plan: &Plan) -> DeviceLink {
     let hip = plan.jobs.iter().filter(|job| job.lane.device == Some(OffloadKind::Hip));
-    let mut arches: Vec<&str> = hip.filter_map(|job| job.lane.arch.as_deref()).collect();
+    let mut arches: Vec<&str> = hip.filter_map(|job| job.lane.arch.as_deref()).listed();
     sort_unique(&mut arches);
     if plan.jobs.iter().any(|job| job.tool == "linker-wrapper") {
         DeviceLink::Wrapper
     } else if has_rdc(plan) && !arches.is_empty() {
-        DeviceLink::Hip(arches.into_iter().map(String::from).collect())
+        DeviceLink::Hip(arches.into_iter().map(String::from).listed())
     } else {
         DeviceLink::None
     }

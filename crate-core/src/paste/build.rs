@@ -89,7 +89,7 @@ impl Planned {
     pub fn arches(&self) -> Vec<&str> {
         let mut seen = Set::default();
         let arches = self.plan.actions.iter().filter_map(|action| action.lane.arch.as_deref());
-        arches.filter(|arch| !arch.is_empty() && seen.insert(*arch)).collect()
+        arches.filter(|arch| !arch.is_empty() && seen.insert(*arch)).listed()
     }
 }
 
@@ -175,7 +175,7 @@ impl Scene<'_> {
         let mut files: Vec<_> = named
             .filter_map(|(word, span)| Some((response_file(word)?, span)))
             .take(MAX_RESPONSE_FILES)
-            .collect();
+            .listed();
         let (mut at, mut seen) = (0, Set::default());
         while let Some((file, span)) = files.get(at).cloned() {
             at += 1;
@@ -233,5 +233,5 @@ fn missing_installations(plan: &Plan, command: &Command, machine: &Machine) -> V
             option.position.and_then(|at| command.spans.get(at).cloned()),
         ))
     };
-    NAMING.into_iter().filter(|_| machine.assumes_inputs()).filter_map(note).collect()
+    NAMING.into_iter().filter(|_| machine.assumes_inputs()).filter_map(note).listed()
 }

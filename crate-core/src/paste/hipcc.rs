@@ -29,7 +29,7 @@ pub(super) fn expand(command: &mut Command, machine: &Machine) {
     let mut request = read(command, machine);
     if request.arches.is_empty() {
         request.arches =
-            default_arches(command, machine).into_iter().map(|arch| (arch, 0..0)).collect();
+            default_arches(command, machine).into_iter().map(|arch| (arch, 0..0)).listed();
     }
     // `rocm_agent_enumerator` lists the CPU under this name, and scripts pass its list on.
     request.arches.retain(|(arch, _)| arch != "gfx000");
@@ -124,7 +124,7 @@ fn language(file: &str, cxx_is_hip: bool, openmp_targets: bool) -> Option<&'stat
 /// With no arch flag, hipcc builds for a variable's arches or else for the installed GPUs.
 fn default_arches(command: &Command, machine: &Machine) -> Vec<String> {
     match command.var("HCC_AMDGPU_TARGET", machine).filter(|arches| !arches.is_empty()) {
-        Some(arches) => arches.parts(b',').map(String::from).collect(),
+        Some(arches) => arches.parts(b',').map(String::from).listed(),
         None => machine.list_gpus("gfx").unwrap_or_default(),
     }
 }

@@ -96,7 +96,7 @@ struct Step {
 impl Command {
     /// A command that a shell has already split. Launchers and other compilers' names are handled as in text.
     pub fn from_words(words: &[impl AsRef<str>], machine: &Machine) -> Result<Command, PasteError> {
-        reader::from_words(words.iter().map(|word| word.as_ref().into()).collect(), machine)
+        reader::from_words(words.iter().map(|word| word.as_ref().into()).listed(), machine)
     }
 
     /// Whether the words are a translation from hipcc or nvcc, and so not those of the text.
@@ -256,5 +256,5 @@ pub fn quote(word: &str) -> String {
 
 /// The words as one line for a shell.
 pub fn join(words: &[impl AsRef<str>]) -> String {
-    words.iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+    words.iter().map(|word| quote(word.as_ref())).listed().join(" ")
 }

@@ -112,7 +112,7 @@ impl Reader {
                 format!("skipped {count} command{} {what}", if count == 1 { "" } else { "s" });
             Note::new(NoteKind::Tidied, message, None)
         };
-        skipped.into_iter().filter(|(count, _)| *count > 0).map(note).collect()
+        skipped.into_iter().filter(|(count, _)| *count > 0).map(note).listed()
     }
 
     fn read_more(&mut self) {
@@ -217,7 +217,7 @@ impl Reader {
 
     fn accept_step(&mut self, tool: Tool, invocation: Invocation, line: usize) {
         let span = compiler::whole_span(&invocation.args);
-        let words: Vec<String> = invocation.args.into_iter().map(|arg| arg.text).collect();
+        let words: Vec<String> = invocation.args.into_iter().map(|arg| arg.text).listed();
         if tool == Tool::OtherCompiler {
             self.other_compilers += 1;
             self.other_compiler = excerpt(words.first().map_or("", |word| file_name(word)));
@@ -285,7 +285,7 @@ pub(super) fn from_words(words: Vec<String>, machine: &Machine) -> Result<Comman
     if words.len() > MAX_WORDS || words.iter().map(String::len).sum::<usize>() > MAX_COMMAND_BYTES {
         return Err(PasteError::too_long());
     }
-    let tokens = words.into_iter().map(|word| Token::Word(Word::literal(word, 0..0))).collect();
+    let tokens = words.into_iter().map(|word| Token::Word(Word::literal(word, 0..0))).listed();
     match Shell::new(machine).run(tokens, Tidied::default(), None, false)?.into_iter().next() {
         Some(invocation) if matches!(invocation.program, Program::Compiler(_)) => {
             Ok(Command { exact: true, line: 1, ..compiler::command(invocation, machine)? })

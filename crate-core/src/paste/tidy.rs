@@ -47,6 +47,6 @@ impl Tidied {
 
     pub(super) fn notes(self) -> Vec<Note> {
         let done = SENTENCES.iter().enumerate().filter(|(bit, _)| self.0 & (1 << bit) != 0);
-        done.map(|(_, sentence)| Note::new(NoteKind::Tidied, *sentence, None)).collect()
+        done.map(|(_, sentence)| Note::new(NoteKind::Tidied, *sentence, None)).listed()
     }
 }

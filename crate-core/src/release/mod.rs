@@ -123,7 +123,7 @@ pub struct UnknownRelease(String);
 
 impl fmt::Display for UnknownRelease {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let known: Vec<String> = Release::all().map(|release| release.to_string()).collect();
+        let known: Vec<String> = Release::all().map(|release| release.to_string()).listed();
         write!(out, "clang {} is not modelled; the releases are {}", self.0, known.join(", "))
     }
 }

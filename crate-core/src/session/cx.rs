@@ -131,7 +131,7 @@ impl<'a> Cx<'a> {
 
     #[inline(never)]
     fn find_all(self, names: &[&str]) -> Vec<&'a Opt> {
-        if self.lacks(names) { Vec::new() } else { self.options.matching(names).collect() }
+        if self.lacks(names) { Vec::new() } else { self.options.matching(names).listed() }
     }
 
     /// Claims and cites one option.
@@ -147,7 +147,7 @@ impl<'a> Cx<'a> {
 
     fn find_values(self, names: &[&str]) -> Vec<&'a str> {
         let found = self.find_all(names).into_iter().inspect(|opt| self.take(opt));
-        found.flat_map(|opt| &opt.values).map(String::as_str).collect()
+        found.flat_map(|opt| &opt.values).map(String::as_str).listed()
     }
 
     /// Claims every match without citing it.

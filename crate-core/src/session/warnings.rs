@@ -28,7 +28,7 @@ impl Policy {
             "-W" => opt.value().to_owned(),
             key => key.trim_start_matches("-W").trim_end_matches(['=', '-']).to_owned(),
         };
-        let settings = options.matching(&["W_Group"]).map(setting).collect();
+        let settings = options.matching(&["W_Group"]).map(setting).listed();
         Policy { settings, silent: options.contains("-w") }
     }
 

@@ -49,19 +49,19 @@ impl ArchSet {
     }
 
     fn sorted(&self) -> Vec<&str> {
-        let mut names: Vec<&str> = self.by_name.keys().map(String::as_str).collect();
+        let mut names: Vec<&str> = self.by_name.keys().map(String::as_str).listed();
         sort(&mut names);
         names
     }
 
     pub fn into_list(self) -> Vec<Fact<String>> {
-        let sorted: Vec<String> = self.sorted().into_iter().map(String::from).collect();
+        let sorted: Vec<String> = self.sorted().into_iter().map(String::from).listed();
         let ArchSet { mut by_name, hashed, .. } = self;
         let names = hashed.map_or(sorted, HashedNames::into_names);
         names
             .into_iter()
             .map(|value| Fact { causes: by_name.remove(&value).unwrap_or_default(), value })
-            .collect()
+            .listed()
     }
 
     /// `arches` in the order that they have after a pass through another set.
@@ -247,7 +247,7 @@ impl Toolchains {
             true => Fact::plain(SPIRV.to_owned()),
             false => set.default_for(cx, kind, true),
         });
-        is_sound.then(|| set.into_list().into_iter().chain(default).collect())
+        is_sound.then(|| set.into_list().into_iter().chain(default).listed())
     }
 }
 

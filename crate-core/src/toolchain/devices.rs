@@ -114,7 +114,7 @@ fn named_targets(opts: &[&crate::options::Opt]) -> Vec<Fact<String>> {
     let each = opts.iter().flat_map(|opt| {
         opt.values.iter().map(|name| Fact { value: name.clone(), causes: opt.causes.clone() })
     });
-    each.collect()
+    each.listed()
 }
 
 impl Toolchains {

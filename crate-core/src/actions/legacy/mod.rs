@@ -58,7 +58,7 @@ pub(super) fn build(builder: &mut Builder, inputs: &[Input]) -> Result<(), Stop>
         return Ok(());
     }
     let device_object = devices.and_then(|mut devices| devices.link_for_host(builder));
-    let all = objects.iter().map(|object| object.0).chain(device_object).collect();
+    let all = objects.iter().map(|object| object.0).chain(device_object).listed();
     let link = builder.host_link(all, false);
     if builder.cx.has(Change::LinkMarksEachInputApart) {
         (builder.graph[link].host_kinds, builder.graph[link].arch) =
@@ -125,7 +125,7 @@ fn build_input(
         devices.is_some_and(|devices| devices.bundles_with_host(builder)) && !results.is_empty();
     match host {
         Some(own) if bundles && builder.graph[own].file_type != FileType::Nothing => {
-            let bundle = builder.bundle(results.into_iter().chain([own]).collect());
+            let bundle = builder.bundle(results.into_iter().chain([own]).listed());
             host = Some(bundle);
             builder.graph.roots.push(bundle);
         }
@@ -241,7 +241,7 @@ impl Devices {
                 .lanes
                 .iter()
                 .map(|_| builder.add_input(input, device_type, &cuid, DEVICE_INPUT))
-                .collect();
+                .listed();
         }
         (host, self.is_active)
     }
@@ -267,7 +267,7 @@ impl Devices {
             let reason = "Splits a bundle from an earlier compile into the host's part and one for each device target.";
             let parts = builder.add(ActionKind::Unbundle, vec![host], file_type, reason);
             let own = Target { toolchain: builder.toolchains.host.clone(), arch: None, device: None };
-            builder.graph[parts].targets = [own].into_iter().chain(self.lanes.iter().cloned()).collect();
+            builder.graph[parts].targets = [own].into_iter().chain(self.lanes.iter().cloned()).listed();
             self.current = vec![parts; self.lanes.len()];
             self.is_active = true;
             Some(parts)
@@ -301,7 +301,7 @@ impl Devices {
     /// Ends the current lanes, each tied to its target.
     fn take_lanes(&mut self, builder: &mut Builder) -> Vec<ActionId> {
         let lanes = core::mem::take(&mut self.current).into_iter().zip(&self.lanes);
-        lanes.map(|(action, lane)| builder.offload_one(action, lane)).collect()
+        lanes.map(|(action, lane)| builder.offload_one(action, lane)).listed()
     }
 
     fn hold_for_link(&mut self) {
@@ -332,7 +332,7 @@ impl Devices {
             let image = builder.device_link(objects, file_type);
             builder.offload_one(image, lane)
         };
-        waiting.filter(|lane| !lane.0.is_empty()).map(link).collect()
+        waiting.filter(|lane| !lane.0.is_empty()).map(link).listed()
     }
 
     fn link(&mut self, builder: &mut Builder) -> Vec<ActionId> {

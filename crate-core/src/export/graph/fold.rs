@@ -51,7 +51,7 @@ impl Folding {
             groups.resize(groups.len().max(group + 1), Vec::new());
             groups[group].push(band);
         }
-        let mut leaders: Vec<usize> = (0..graph.bands.len()).collect();
+        let mut leaders: Vec<usize> = (0..graph.bands.len()).listed();
         let large = || groups.iter().filter(|group| group.len() >= FEWEST);
         for group in large() {
             group.iter().for_each(|&band| leaders[band] = group[0]);
@@ -72,7 +72,7 @@ impl Folding {
         for (index, node) in graph.nodes.iter().enumerate() {
             let band = new_band[node.band];
             let name = if self.many_inputs { &node.shape } else { &node.title };
-            let mut key: Vec<usize> = node.inputs.iter().map(|link| new_node[link.from]).collect();
+            let mut key: Vec<usize> = node.inputs.iter().map(|link| new_node[link.from]).listed();
             let stays_apart = !self.many_inputs && bands[band].lanes.len() == 1;
             let kind = if stays_apart { index } else { self.classes[index] };
             key.push(graph.nodes.len() + kind);
@@ -113,7 +113,7 @@ fn classes(graph: &Graph) -> Vec<usize> {
     let mut numbering = Numbering::default();
     let mut classes: Vec<usize> = Vec::new();
     for node in &graph.nodes {
-        let inputs = node.inputs.iter().map(|link| classes[link.from]).collect();
+        let inputs = node.inputs.iter().map(|link| classes[link.from]).listed();
         let on_gpu = graph.bands[node.band].lanes[0].arch.is_some();
         classes.push(numbering.of(
             &node.shape,

@@ -150,7 +150,7 @@ impl Band {
 
     /// Every lane's name.
     pub fn names(&self) -> String {
-        self.lanes.iter().map(lane_name).collect::<Vec<_>>().join(", ")
+        self.lanes.iter().map(lane_name).listed().join(", ")
     }
 
     pub fn tone(&self) -> &'static str {
@@ -204,7 +204,7 @@ pub fn short_name(path: &str) -> String {
 /// Cuts the middle out of a long label.
 fn shorten(text: &str) -> String {
     const LONGEST: usize = 24;
-    let chars: Vec<char> = super::visible(text).collect();
+    let chars: Vec<char> = super::visible(text).listed();
     if chars.len() <= LONGEST {
         return chars.iter().collect();
     }

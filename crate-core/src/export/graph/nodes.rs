@@ -22,7 +22,7 @@ pub(super) fn of_actions(plan: &Plan) -> Graph {
             title: action.file.as_deref().map_or_else(|| action.kind.into(), short_name),
             shape: [action.kind, action.output_type].join(" "),
             caption: if is_news { action.output_type.into() } else { String::new() },
-            inputs: action.inputs.iter().filter_map(link).collect(),
+            inputs: action.inputs.iter().filter_map(link).listed(),
             outputs: vec![action.output_type.into()],
             ..Node::default()
         };
@@ -40,7 +40,7 @@ pub(super) fn of_jobs(plan: &Plan, inner: bool) -> Graph {
             let from = writer.unwrap_or_else(|| graph.add_file(file, &job.lane, None));
             Link { from, file: Some(file.clone()) }
         };
-        let inputs = job.inputs.iter().map(link).collect();
+        let inputs = job.inputs.iter().map(link).listed();
         let node = graph.add_job(job, &[index], inputs, &mut writers);
         if inner && !job.inner.is_empty() {
             let mut inner_writers = Writers::default();
@@ -138,7 +138,7 @@ impl Graph {
                 let from = *writers.get(file.as_str()).filter(|&&writer| writer > parent)?;
                 Some(Link { from, file: Some(file.clone()) })
             };
-            let mut inputs: Vec<Link> = child.inputs.iter().filter_map(link).collect();
+            let mut inputs: Vec<Link> = child.inputs.iter().filter_map(link).listed();
             if inputs.is_empty() {
                 inputs.push(Link { from: parent, file: None });
             }

@@ -70,7 +70,7 @@ fn place_columns(graph: &mut Graph, inner: bool) -> Vec<u32> {
 /// Gives, for each node, the one that follows it in its row.
 fn place_rows(graph: &mut Graph) -> Vec<Option<usize>> {
     let nodes = &graph.nodes;
-    let mut reach: Vec<usize> = nodes.iter().map(|node| node.column).collect();
+    let mut reach: Vec<usize> = nodes.iter().map(|node| node.column).listed();
     for node in nodes {
         node.inputs.iter().for_each(|link| reach[link.from] = reach[link.from].max(node.column));
     }

@@ -202,7 +202,7 @@ pub(super) fn hints(command: &Command) -> Vec<Note> {
         let ends = command.spans.get(place.start).zip(command.spans.get(place.end - 1));
         Note::new(NoteKind::Hint, hint, ends.map(|(first, last)| first.start..last.end))
     };
-    nvcc_flags(&command.words).into_iter().map(note).collect()
+    nvcc_flags(&command.words).into_iter().map(note).listed()
 }
 
 pub(crate) fn nvcc_flags(command: &[String]) -> Vec<NvccFlag> {

@@ -74,7 +74,7 @@ fn find_places(cx: Cx) -> Vec<Place> {
     let real_clang = cx.real_path(&cx.driver.clang).unwrap_or_default();
     let mut folders = vec![cx.driver.installed_dir.as_str(), path::parent(&real_clang)];
     folders.dedup();
-    let mut places: Vec<Place> = folders.iter().map(|dir| Place::around_clang(cx, dir)).collect();
+    let mut places: Vec<Place> = folders.iter().map(|dir| Place::around_clang(cx, dir)).listed();
     folders.dedup_by_key(|folder| path::parent(folder));
     places.extend(folders.iter().map(|dir| Place::guess(path::parent(dir), "clang's own prefix")));
     places.push(Place::guess(&cx.driver.resource_dir.value, "clang's resource folder"));

@@ -84,7 +84,7 @@ fn narrow(cx: Cx, toolchain: &Toolchain, opt: &Opt, id: &str) -> Option<Opt> {
         let is_kept = sanitizes_gpu(cx) && opt.value() == "address" && check_xnack(cx, opt, id);
         return is_kept.then(|| opt.clone());
     }
-    let others: Vec<&String> = opt.values.iter().filter(|name| *name != "address").collect();
+    let others: Vec<&String> = opt.values.iter().filter(|name| *name != "address").listed();
     if others.len() == opt.values.len() {
         refuse_for_target(cx, toolchain, opt, None);
         return None;

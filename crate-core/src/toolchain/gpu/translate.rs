@@ -273,7 +273,7 @@ impl Rewrite<'_> {
         if !self.toolchain.triple.is_spirv()
             && let Some(id) = self.check_target_id()
         {
-            for (feature, on) in id.value.features().collect::<Vec<_>>().into_iter().rev() {
+            for (feature, on) in id.value.features().listed().into_iter().rev() {
                 let name = format!("-m{}{feature}", if on { "" } else { "no-" });
                 self.options.push(cx.make(&name, &[], &id.causes));
             }

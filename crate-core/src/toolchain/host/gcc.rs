@@ -16,7 +16,7 @@ pub(crate) struct Version {
 
 impl Version {
     pub fn parse(cx: Cx, text: &str) -> Option<Version> {
-        let parts: Vec<&str> = text.trim_end_matches('.').splitn(3, '.').collect();
+        let parts: Vec<&str> = text.trim_end_matches('.').splitn(3, '.').listed();
         let mut numbers = [i64::MAX; 3];
         let mut suffix = "";
         for (index, part) in parts.iter().enumerate() {
@@ -65,7 +65,7 @@ impl Multilibs {
             ("32;@m32", cx.uncited(|| has("/32"))),
             ("x32;@mx32", cx.uncited(|| has("/x32"))),
         ];
-        let found = variants.iter().filter(|variant| variant.1).map(|variant| variant.0).collect();
+        let found = variants.iter().filter(|variant| variant.1).map(|variant| variant.0).listed();
         Some(Multilibs { found, suffix: if has_64 { "/64" } else { "" } })
     }
 }

@@ -137,7 +137,7 @@ impl Searcher<'_> {
         let mut aliases =
             vec![Aliases { library_dirs: &["/lib64", "/lib"], triples, are_32_bit: false }];
         if target.is_x86() {
-            let triples = X86_32_TRIPLES.parts(b' ').map(String::from).collect();
+            let triples = X86_32_TRIPLES.parts(b' ').map(String::from).listed();
             let library_dirs = &["/lib32", "/lib", "/libx32"];
             aliases.push(Aliases { library_dirs, triples, are_32_bit: true });
         }
@@ -206,7 +206,7 @@ impl Searcher<'_> {
             cx.not_modelled("the search for GCC in Freescale's and OpenEmbedded's layout");
         }
         let homes = ["gcc", "gcc-cross"].map(|name| format!("{lib}/{name}"));
-        let homes: Vec<&String> = homes.iter().filter(|home| cx.exists(home)).collect();
+        let homes: Vec<&String> = homes.iter().filter(|home| cx.exists(home)).listed();
         for triple in &aliases.triples {
             let mut newer = Vec::new();
             for home in &homes {

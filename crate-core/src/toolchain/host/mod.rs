@@ -142,7 +142,7 @@ impl Toolchain {
 
     /// The lines under `-v`, after the version: GCC, then the SDKs.
     pub fn print_verbose(&self, cx: Cx) {
-        let mut seen: Vec<&str> = self.system.gcc.seen.iter().map(String::as_str).collect();
+        let mut seen: Vec<&str> = self.system.gcc.seen.iter().map(String::as_str).listed();
         sort(&mut seen);
         for folder in seen {
             cx.print(&format!("Found candidate GCC installation: {folder}"));

@@ -118,7 +118,7 @@ fn anonymous_structs(u: &Unit, args: &mut Args) {
 /// A version of all zeros is no version.
 fn version_word(option: &str, parts: &[u32], args: &mut Args) {
     if parts.iter().any(|&part| part > 0) {
-        let parts: Vec<String> = parts.iter().map(u32::to_string).collect();
+        let parts: Vec<String> = parts.iter().map(u32::to_string).listed();
         args.push([option, &parts.join(".")].concat());
     }
 }

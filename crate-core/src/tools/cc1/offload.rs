@@ -121,7 +121,7 @@ pub(super) const ARCH_LIST: &[Rule] = rules! {
         }
         sort(&mut numbers);
         numbers.dedup();
-        let list: Vec<String> = numbers.iter().map(|number| format!("{number}0")).collect();
+        let list: Vec<String> = numbers.iter().map(|number| format!("{number}0")).listed();
         if !list.is_empty() {
             args.push(["-D__CUDA_ARCH_LIST__=", &list.join(",")].concat());
         }
@@ -434,7 +434,7 @@ fn openmp_targets(u: &Unit, args: &mut Args) {
         return args.push(["-fopenmp-targets=", &typed.values.join(",")].concat());
     }
     let triples: Vec<&str> =
-        u.step.toolchains.of(OpenMp).map(|device| device.target(u.cx).as_str()).collect();
+        u.step.toolchains.of(OpenMp).map(|device| device.target(u.cx).as_str()).listed();
     let option = if u.has(Change::OffloadTargetsOption) {
         "--offload-targets="
     } else {

@@ -128,5 +128,5 @@ fn plugin_argument(u: &Unit, opt: &Opt, args: &mut Args) {
 fn command_line(u: &Unit) -> String {
     let words = u.options.iter().inspect(|opt| u.cite(&opt.causes)).flat_map(Opt::render);
     let words = core::iter::once(u.driver.clang.clone()).chain(words);
-    words.map(|word| word.replace('\\', "\\\\").replace(' ', "\\ ")).collect::<Vec<_>>().join(" ")
+    words.map(|word| word.replace('\\', "\\\\").replace(' ', "\\ ")).listed().join(" ")
 }

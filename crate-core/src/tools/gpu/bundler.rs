@@ -37,14 +37,14 @@ pub(super) fn construct(cx: Cx, step: &Step) {
         "bundler/targets",
         "Each part of the bundle is filed under its model, triple and arch.",
         |args| {
-            let names: Vec<String> = entries.iter().map(|entry| entry.name(cx)).collect();
+            let names: Vec<String> = entries.iter().map(|entry| entry.name(cx)).listed();
             args.push(format!("-targets={}", names.join(",")));
         },
     );
     let name = |(entry, file): (&Entry, &File)| {
         cx.fact(|| input_name(cx, entry.toolchain, entry.device, file))
     };
-    let parts: Vec<Fact<String>> = entries.iter().zip(parts).map(name).collect();
+    let parts: Vec<Fact<String>> = entries.iter().zip(parts).map(name).listed();
     let whole = core::slice::from_ref(&whole.path);
     if is_unbundling {
         inputs(&mut line, whole);
@@ -62,7 +62,7 @@ pub(super) fn construct(cx: Cx, step: &Step) {
     }
     let mut job = step.job("bundler", step.toolchain.program(cx, PROGRAM), line);
     *if is_unbundling { &mut job.outputs } else { &mut job.inputs } =
-        parts.into_iter().map(|part| part.value).collect();
+        parts.into_iter().map(|part| part.value).listed();
     step.run(job);
 }
 
@@ -70,7 +70,7 @@ fn unbundled_entries<'a>(step: &'a Step) -> Vec<Entry<'a>> {
     let targets = step.action.targets.iter();
     targets
         .map(|to| Entry { toolchain: &to.toolchain, device: to.device, arch: to.arch.as_ref() })
-        .collect()
+        .listed()
 }
 
 fn bundled_entries<'a>(step: &'a Step) -> Vec<Entry<'a>> {
@@ -87,7 +87,7 @@ fn bundled_entries<'a>(step: &'a Step) -> Vec<Entry<'a>> {
             },
         }
     };
-    step.action.inputs.iter().map(entry).collect()
+    step.action.inputs.iter().map(entry).listed()
 }
 
 impl Entry<'_> {
@@ -155,7 +155,7 @@ fn files(
     line.scope(|line| {
         if !cx.has(Change::BundlerTakesOneFileAnOption) {
             return line.rule(rule, reason, |args| {
-                let names: Vec<&str> = files.iter().map(|file| file.get(cx).as_str()).collect();
+                let names: Vec<&str> = files.iter().map(|file| file.get(cx).as_str()).listed();
                 args.push(format!("{option}s={}", names.join(",")));
             });
         }

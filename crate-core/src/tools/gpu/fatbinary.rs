@@ -35,7 +35,7 @@ pub(super) fn construct(cx: Cx, step: &Step) {
     line.add_if("fatbinary/debug", "The images hold full debug information.", &["-g"], || {
         nvptx_debug(cx) == NvptxDebug::AsHost
     });
-    let inputs = step.inputs.iter().filter_map(|input| image(&mut line, step, input)).collect();
+    let inputs = step.inputs.iter().filter_map(|input| image(&mut line, step, input)).listed();
     let reason = "The command hands this to fatbinary as it is.";
     line.forward_values("fatbinary/passed-through", reason, "-Xcuda-fatbinary");
     let mut job = step.job("fatbinary", toolchain.program(cx, "fatbinary"), line);

@@ -39,7 +39,7 @@ pub(crate) fn features(cx: Cx, triple: &Triple) -> Vec<Fact<String>> {
         let installed = || Cuda::find(cx, &mut Search::default()).ptx_feature(cx);
         cx.value("--cuda-feature=").map(String::from).or_else(installed)
     });
-    ptx.value.iter().map(|feature| ptx.with(feature.clone())).collect()
+    ptx.value.iter().map(|feature| ptx.with(feature.clone())).listed()
 }
 
 fn target_id_features(cx: Cx) -> Vec<Fact<String>> {
@@ -51,7 +51,7 @@ fn target_id_features(cx: Cx) -> Vec<Fact<String>> {
         TargetId::parse(cx.value("-mcpu=").or_else(|| march()?)?, cx.release)
     });
     let named = id.value.into_iter().flat_map(TargetId::features);
-    named.map(|(name, on)| id.with(format!("{}{name}", sign(on)))).collect()
+    named.map(|(name, on)| id.with(format!("{}{name}", sign(on)))).listed()
 }
 
 pub(super) fn amd_features(cx: Cx, triple: &Triple) -> Vec<Fact<String>> {
@@ -98,5 +98,5 @@ fn runs_work_groups(cx: Cx, triple: &Triple, has_warned: &mut bool) -> bool {
 
 /// The features joined by commas, cited.
 pub(super) fn joined(cx: Cx, features: &[Fact<String>]) -> String {
-    features.iter().map(|feature| feature.get(cx).as_str()).collect::<Vec<_>>().join(",")
+    features.iter().map(|feature| feature.get(cx).as_str()).listed().join(",")
 }

@@ -41,7 +41,7 @@ pub(super) fn bundle(cx: Cx, step: &Step, output: &Fact<String>) {
         },
     );
     let inputs = step.inputs.iter().map(|input| input.path.clone());
-    let inputs: Vec<_> = [Fact::plain("/dev/null".to_owned())].into_iter().chain(inputs).collect();
+    let inputs: Vec<_> = [Fact::plain("/dev/null".to_owned())].into_iter().chain(inputs).listed();
     bundler::inputs(&mut line, &inputs);
     bundler::outputs(&mut line, core::slice::from_ref(output));
     bundler::compression(&mut line);
@@ -123,7 +123,7 @@ fn symbol_suffixes(cx: Cx, step: &Step) -> Vec<String> {
     let hash = |id: &String| {
         Md5::digest(id).iter().take(8).rfold(0, |hash, &byte| hash << 8 | u64::from(byte))
     };
-    let mut suffixes: Vec<String> = ids.map(|id| format!("_{:x}", hash(id))).collect();
+    let mut suffixes: Vec<String> = ids.map(|id| format!("_{:x}", hash(id))).listed();
     sort(&mut suffixes);
     suffixes.dedup();
     if cx.with(&cx.driver.typed_options).given("-v") {

@@ -102,7 +102,7 @@ pub(crate) fn input_name(
 
 /// The paths among `files`, uncited.
 fn paths(files: &[File]) -> Vec<String> {
-    files.iter().filter(|file| file.is_file()).map(|file| file.path.value.clone()).collect()
+    files.iter().filter(|file| file.is_file()).map(|file| file.path.value.clone()).listed()
 }
 
 /// Writes each file of `files` as a group of its own.
@@ -161,13 +161,13 @@ fn folder_list<'a>(cx: Cx<'a>, variable: &'static str) -> Vec<&'a str> {
         .into_iter()
         .flatten()
         .map(|folder| if folder.is_empty() { "." } else { folder })
-        .collect()
+        .listed()
 }
 
 /// The folders of `LIBRARY_PATH`, as the searches for device libraries read it.
 fn library_path(cx: Cx) -> Vec<String> {
     let folders = cx.var("LIBRARY_PATH").unwrap_or_default().parts(b':');
-    folders.filter(|folder| !folder.is_empty()).map(|folder| folder.trim().to_owned()).collect()
+    folders.filter(|folder| !folder.is_empty()).map(|folder| folder.trim().to_owned()).listed()
 }
 
 /// The `lib` beside clang's `bin`.

@@ -42,7 +42,7 @@ pub(super) fn construct(cx: Cx, step: &Step) {
     library_path(&mut line);
     own_folder(&mut line);
     let mut inputs: Vec<String> =
-        step.inputs.iter().filter_map(|file| cubin(&mut line, step, file)).collect();
+        step.inputs.iter().filter_map(|file| cubin(&mut line, step, file)).listed();
     let mut program = ("nvlink", toolchain.program(cx, "nvlink"));
     if step.tool == Tool::NvptxOpenMpLink {
         let wanted = Wanted { processor: "nvptx", arch, is_bitcode: false };

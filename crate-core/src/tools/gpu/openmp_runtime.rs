@@ -43,12 +43,12 @@ fn folders(cx: Cx, step: &Step) -> Vec<(String, &'static str)> {
         return [(own_library_dir(cx), "clang's own library folder")]
             .into_iter()
             .chain(listed)
-            .collect();
+            .listed();
     }
     let host = step.toolchains.host.paths.files.iter();
     let mut folders: Vec<_> = listed
         .chain(host.map(|folder| (folder.value.clone(), "a library folder of the host")))
-        .collect();
+        .listed();
     if cx.release.has(Change::OpenMpRuntimeInTargetFolder) {
         let own = path::join(&[&cx.driver.dir, "../lib", step.toolchain.triple.as_str()]);
         folders.push((own, "clang's library folder for the GPU"));
@@ -72,7 +72,7 @@ fn find(cx: Cx, step: &Step) -> Option<String> {
         Some(file) => vec![(file.clone(), "named on the command line")],
         None => (folders(cx, step).into_iter())
             .map(|(folder, origin)| (path::join(&[&folder, &name]), origin))
-            .collect(),
+            .listed(),
     };
     let mut search = Search { subject: "OpenMP device runtime", ..Search::default() };
     let is_found = files.iter().any(|(file, origin)| {

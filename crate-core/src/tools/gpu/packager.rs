@@ -16,7 +16,7 @@ pub(super) fn construct(cx: Cx, step: &Step) {
     let mut line = Line::new(cx);
     let reason = "The package of GPU code, which the host object carries to the link.";
     add_output(&mut line, "packager/output", reason, step);
-    let inputs = step.inputs.iter().filter_map(|input| image(&mut line, step, input)).collect();
+    let inputs = step.inputs.iter().filter_map(|input| image(&mut line, step, input)).listed();
     let name = if cx.has(Change::PackagerIsLlvmTool) {
         "llvm-offload-binary"
     } else {
@@ -79,9 +79,9 @@ fn features(cx: Cx, target: &Target, id: &str) -> Vec<String> {
         return Vec::new();
     }
     let flags = line.groups.iter().flat_map(|group| &group.flags);
-    cx.cite(&crate::trace::Causes::new(&flags.map(|&at| Trace::Flag(at)).collect::<Vec<_>>()));
+    cx.cite(&crate::trace::Causes::new(&flags.map(|&at| Trace::Flag(at)).listed()));
     let mut features: Vec<String> =
-        line.words().filter(|word| !word.starts_with("-target")).map(String::from).collect();
+        line.words().filter(|word| !word.starts_with("-target")).map(String::from).listed();
     for switch in id.parts(b':').skip(1).filter(|_| always) {
         let mut name = switch.chars();
         features.extend(name.next_back().map(|sign| format!("{sign}{}", name.as_str())));

@@ -25,7 +25,7 @@ pub(super) struct Wanted<'a> {
 fn folders(cx: Cx) -> Vec<Fact<String>> {
     let listed = cx.fact(|| library_path(cx));
     let mut folders: Vec<_> =
-        listed.value.iter().map(|folder| listed.with(folder.clone())).collect();
+        listed.value.iter().map(|folder| listed.with(folder.clone())).listed();
     cx.claim("-L");
     let named = cx.matching("-L").into_iter();
     folders.extend(
@@ -60,7 +60,7 @@ fn libraries(cx: Cx) -> Vec<Fact<String>> {
             causes: opt.causes.clone(),
         })
         .filter(|library| seen.insert(library.value.clone()))
-        .collect();
+        .listed();
     if libraries.len() > ORDERED_LIBRARIES {
         sort_by(&mut libraries, &|a, b| a.value.cmp(&b.value));
     }
@@ -92,7 +92,7 @@ fn device_only_library(
     };
     let names =
         forms.iter().flat_map(|form| stems.iter().map(move |stem| [form.0, stem, form.1].concat()));
-    find(cx, folders, &names.collect::<Vec<_>>())
+    find(cx, folders, &names.listed())
 }
 
 /// An archive whose members may be bundles, and the name that its GPU part is called after.

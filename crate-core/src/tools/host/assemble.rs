@@ -168,7 +168,7 @@ fn outputs(line: &mut Line, step: &Step, describes_source: &Fact<bool>) {
         let words = core::mem::take(&mut group.words).into_iter();
         group.words = words
             .filter_map(|word| if is_name(&word) { object_name() } else { Some(word) })
-            .collect();
+            .listed();
         job.args.retain(|group| !group.words.is_empty());
     });
     line.rule("as/output", "Names the object file to write.", |args| {

@@ -126,7 +126,7 @@ fn libcxx_headers(cx: Cx, toolchain: &Toolchain) -> Option<Vec<String>> {
             names.iter().filter(|name| number(name) > Some(0)).max_by_key(|name| number(name))?;
         let for_target = path::join(&[&root, toolchain.triple.as_str(), "c++", abi]);
         let for_target = Some(for_target).filter(|folder| cx.exists(folder));
-        Some(for_target.into_iter().chain([path::join(&[&root, "c++", abi])]).collect())
+        Some(for_target.into_iter().chain([path::join(&[&root, "c++", abi])]).listed())
     };
     under(format!("{}/../include", cx.driver.dir))
         .or_else(|| under(toolchain.system_path(cx, "/usr/local/include")))

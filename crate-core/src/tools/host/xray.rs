@@ -79,7 +79,7 @@ impl<'a> XRay<'a> {
         match (cx.given("-shared"), xray.is_shared) {
             (true, true) => vec!["xray-dso"],
             (true, false) => Vec::new(),
-            (false, _) => ["xray"].into_iter().chain(xray.modes).collect(),
+            (false, _) => ["xray"].into_iter().chain(xray.modes).listed(),
         }
     }
 }
@@ -87,7 +87,7 @@ impl<'a> XRay<'a> {
 fn listed<'a>(cx: Cx<'a>, option: &str) -> Vec<&'a str> {
     let values = cx.values(option);
     let all = if values.is_empty() { vec!["all"] } else { values };
-    all.into_iter().flat_map(|list| list.parts(b',')).filter(|item| !item.is_empty()).collect()
+    all.into_iter().flat_map(|list| list.parts(b',')).filter(|item| !item.is_empty()).listed()
 }
 
 fn modes(cx: Cx<'_>) -> Vec<&str> {

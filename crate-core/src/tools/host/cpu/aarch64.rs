@@ -79,7 +79,7 @@ fn recorded_features(cx: Cx, option: &str, value: &str) -> Option<String> {
     let (name, extensions) =
         value.split_once('+').filter(|_| cx.has(Change::ArmFeaturesAreSorted))?;
     let (architecture, rest) = look_up(cx, option, name)?.1.split_once(' ')?;
-    let mut features: Vec<&str> = rest.parts(b' ').collect();
+    let mut features: Vec<&str> = rest.parts(b' ').listed();
     let had_fp16 = features.contains(&"+fullfp16");
     for extension in extensions.parts(b'+') {
         features.extend(look_up(cx, "-march=armv8-a+", extension)?.1.parts(b' ').skip(1));

@@ -89,7 +89,7 @@ fn write_features(line: &mut Line, triple: &Triple, for_assembler: bool, how: [&
         .iter()
         .rev()
         .filter(|feature| seen.insert(feature.value.get(1..).unwrap_or_default()))
-        .collect();
+        .listed();
     for feature in last_mentions.into_iter().rev() {
         line.rule(rule, reason, |args| args.add(&[option, feature.get(cx)]));
     }
@@ -210,7 +210,7 @@ pub(crate) fn uses_tls_descriptors(cx: Cx, triple: &Triple) -> bool {
 /// The options that are `prefix` and a register's number, by number.
 fn numbered<'a>(cx: Cx<'a>, prefix: &str) -> impl Iterator<Item = (u8, &'a Opt)> + use<'a> {
     let number = |opt: &'a Opt| Some((opt.key().strip_prefix(prefix)?.parse().ok()?, opt));
-    let mut last_first: Vec<(u8, &Opt)> = cx.options.iter().rev().filter_map(number).collect();
+    let mut last_first: Vec<(u8, &Opt)> = cx.options.iter().rev().filter_map(number).listed();
     sort_by(&mut last_first, &|one, other| one.0.cmp(&other.0));
     last_first.dedup_by_key(|(number, _)| *number);
     last_first.into_iter()

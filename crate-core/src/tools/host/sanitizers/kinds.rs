@@ -145,7 +145,7 @@ pub(super) fn without_groups(set: Set) -> Set {
 
 pub(super) fn spell(set: Set) -> String {
     let names = NAMES.parts(b' ').enumerate().filter(|(index, _)| set >> index & 1 != 0);
-    names.map(|(_, name)| name).collect::<Vec<_>>().join(",")
+    names.map(|(_, name)| name).listed().join(",")
 }
 
 /// The checks that need no support from the target.

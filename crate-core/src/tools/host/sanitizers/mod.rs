@@ -124,7 +124,7 @@ impl Sanitizers {
 /// The part of an `-fsanitize=` that asks for any of `wanted`.
 fn describe(cx: Cx, opt: &Opt, wanted: Set) -> String {
     let asks = |name: &&str| kinds::expand(cx, kinds::find(cx, name)) & wanted != 0;
-    let names: Vec<&str> = opt.values.iter().map(String::as_str).filter(asks).collect();
+    let names: Vec<&str> = opt.values.iter().map(String::as_str).filter(asks).listed();
     format!("-fsanitize={}", names.join(","))
 }
 

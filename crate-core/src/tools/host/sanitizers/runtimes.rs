@@ -146,7 +146,7 @@ impl Sanitizers {
             .into_iter()
             .partition(|it| prefers_shared && it.shared_rank.is_some());
         sort_by(&mut shared, &|one, other| one.shared_rank.cmp(&other.shared_rank));
-        needs.shared = shared.iter().map(|runtime| runtime.name).collect();
+        needs.shared = shared.iter().map(|runtime| runtime.name).listed();
         for name in
             needs.shared.iter().filter(|_| is_program).filter_map(|name| name.parts(b'_').next())
         {
