@@ -6,9 +6,18 @@
 
 const CACHE = `offplan ${location.pathname}`;
 
+/** @param {string[]} files */
+async function keepOnly(files) {
+  const cache = await caches.open(CACHE);
+  await cache.addAll(files);
+  // Each version's wasm has names of its own.
+  const isOld = (/** @type {Request} */ { url }) => url.endsWith(".wasm") && !files.includes(url);
+  await Promise.all((await cache.keys()).filter(isOld).map((old) => cache.delete(old)));
+}
+
 /** The page names the files that it loaded. */
 addEventListener("message", (event) => {
-  const keep = caches.open(CACHE).then((cache) => cache.addAll(event.data));
+  const keep = keepOnly(event.data);
   /** @type {LongEvent} */ (/** @type {Event} */ (event)).waitUntil(keep.catch(() => {}));
 });
 

@@ -4,6 +4,7 @@
 /**
  * The running page; see crate-web/src/playground/mod.rs.
  * @typedef {object} Playground
+ * @property {() => void} addRest
  * @property {(fragment: string, json?: string) => void} open
  * @property {(name: string, bytes: Uint8Array, asMachine: boolean) => void} loadFile
  * @property {(text: string) => boolean} paste
@@ -21,6 +22,11 @@ const MAX_FILE_BYTES = 128 << 20;
 
 /** @type {Playground | undefined} */
 let playground;
+/**
+ * Settles when the wasm's second half has loaded, and says whether it did.
+ * @type {Promise<boolean> | undefined}
+ */
+let hasRest;
 /** The latest text that the user gave, for the page that reports a failure. */
 let typed = "";
 let typedAt = 0;
@@ -99,6 +105,7 @@ async function load(file, asMachine) {
   const refuse = (cause) => playground?.alert(`${file.name} was not loaded: ${cause}.`);
   if (file.size > MAX_FILE_BYTES) return refuse(`it is over ${MAX_FILE_BYTES >> 20} MiB`);
   const bytes = await file.arrayBuffer().catch(() => refuse("it is a folder, or cannot be read"));
+  if (!(await hasRest)) return refuse("part of the page is missing; reload it");
   if (bytes) playground?.loadFile(file.name, new Uint8Array(bytes), asMachine);
 }
 
@@ -197,6 +204,29 @@ function listen() {
   acceptDrops();
 }
 
+/**
+ * Adds what the first plan did without: most panels, exports, links and completion.
+ * @param {string} address That of the first half.
+ * @param {WebAssembly.ModuleImports} first Its exports.
+ */
+async function loadRest(address, first) {
+  const rest = address.replace(/page-first(?=[^/]*$)/, "page-rest");
+  try {
+    // `cargo xtask serve` gives the wasm in one piece.
+    if (rest !== address) {
+      const response = await fetch(rest);
+      if (!response.ok) throw new Error(`HTTP status ${response.status}`);
+      await WebAssembly.instantiate(await response.arrayBuffer(), { first });
+    }
+  } catch (error) {
+    const cause = error instanceof Error ? error.message : error;
+    playground?.alert(`Most panels could not be loaded (${cause}). Reload the page to try again.`);
+    return false;
+  }
+  playground?.addRest();
+  return true;
+}
+
 async function keepForOffline() {
   await navigator.serviceWorker.register("offline.js");
   const loaded = performance.getEntriesByType("resource").map((entry) => entry.name);
@@ -208,12 +238,14 @@ async function start() {
   const theme = withStorage(() => localStorage.getItem("offplan theme"));
   if (theme) document.documentElement.dataset.theme = theme;
   const wasm = await import(new URL("offplan-web.js", import.meta.url).href);
-  await wasm.default();
+  const address = byId("wasm").getAttribute("href") ?? "";
+  const first = await wasm.default({ module_or_path: address });
   listen();
   playground = wasm.startPlayground(byId("playground"), host);
   restoreUnsaved();
+  hasRest = loadRest(address, first);
   // Without service workers the page still works offline, but cannot be reloaded there.
-  keepForOffline().catch(() => {});
+  if (await hasRest) keepForOffline().catch(() => {});
 }
 
 start().catch((error) => fail(`offplan could not load its WebAssembly: ${error?.message ?? error}`));

@@ -70,7 +70,7 @@ pub fn plan(command: &[impl AsRef<str>], machine: &Machine, release: Release) ->
 /// What `std` would put in scope, and a few of our own.
 mod prelude {
     pub(crate) use crate::collections::{Listed as _, Map, Set, sort, sort_by, sort_unique};
-    pub(crate) use crate::text::Split as _;
+    pub(crate) use crate::text::{Split as _, is_among};
     pub(crate) use alloc::borrow::ToOwned;
     pub(crate) use alloc::boxed::Box;
     pub(crate) use alloc::string::{String, ToString};

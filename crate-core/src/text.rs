@@ -128,14 +128,26 @@ impl Split for str {
     }
 }
 
-/// The text up to the first separator, or all of it.
-#[inline(always)]
-pub(crate) fn first_part(text: &str, separator: u8) -> &str {
-    let (bytes, mut end) = (text.as_bytes(), 0);
-    while end < bytes.len() && bytes[end] != separator {
-        end += 1;
+/// Whether a list with spaces between its words has this one.
+pub(crate) fn is_among(word: &str, list: &str) -> bool {
+    let (mut rest, word) = (list.as_bytes(), word.as_bytes());
+    loop {
+        let length = length_before(rest, b' ');
+        if length == word.len() && rest.starts_with(word) {
+            return true;
+        }
+        let Some(after) = rest.get(length + 1..) else { return false };
+        rest = after;
     }
-    text.split_at(end).0
+}
+
+#[inline(always)]
+pub(crate) fn length_before(bytes: &[u8], separator: u8) -> usize {
+    let mut length = 0;
+    while length < bytes.len() && bytes[length] != separator {
+        length += 1;
+    }
+    length
 }
 
 #[derive(Clone)]
@@ -149,8 +161,11 @@ impl<'a> Iterator for Parts<'a> {
 
     fn next(&mut self) -> Option<&'a str> {
         let rest = self.rest?;
-        let part = first_part(rest, self.separator);
-        self.rest = rest.split_at_checked(part.len() + 1).map(|(_, after)| after);
-        Some(part)
+        let length = length_before(rest.as_bytes(), self.separator);
+        if length == rest.len() {
+            return self.rest.take();
+        }
+        self.rest = rest.get(length + 1..);
+        rest.get(..length)
     }
 }

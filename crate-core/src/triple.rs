@@ -48,7 +48,7 @@ fn fits(slot: usize, part: &str) -> bool {
     match slot {
         _ if part == "unknown" => false,
         0 => cpu(part) != Cpu::Unknown,
-        1 => VENDORS.parts(b' ').any(|vendor| vendor == part),
+        1 => is_among(part, VENDORS),
         2 => starts_with_any(part, SYSTEMS),
         _ => starts_with_any(part, ENVIRONMENTS),
     }

@@ -83,14 +83,14 @@ const OFFLINE = { url: null, serviceWorkers: "allow", expectErrors: true };
 pageTest("it works, and reloads, with its server gone", OFFLINE, async (page) => {
   const own = await serve(join(ROOT, "dist"));
   await page.goto(own.url);
-  while (!(await page.evaluate(async () => Boolean(await caches.match("offplan-web_bg.wasm"))))) {
-    await page.waitForTimeout(100);
-  }
+  await becomes(() => page.evaluate(async () => Boolean(await caches.match("offplan-web.js"))), true);
   own.stop();
   await commandBox(page).fill(COMMAND);
   await shows(jobsOf(page, "ptxas"), "sm_75");
   await page.reload();
   await shows(jobsOf(page, "ptxas"), "sm_75");
+  await openTab(page, "-###");
+  await shows(page.locator("pre.raw"), "sm_75");
 });
 
 const FAILING = { url: null, expectErrors: true };

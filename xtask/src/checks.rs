@@ -34,9 +34,7 @@ pub fn run(names: &[String]) -> Result<()> {
     if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
         bail!("there is no step `{unknown}`; the steps are {}", known.join(", "));
     }
-    // The page misses its size target, so that step fails. It runs only by name until the page fits.
-    let named =
-        |step: &str| names.is_empty() && step != "size" || names.iter().any(|name| name == step);
+    let named = |step: &str| names.is_empty() || names.iter().any(|name| name == step);
     let needs_site = |step: &str| step == "size" || step == "browser";
     let wanted = |step: &str| named(step) || step == "dist" && names.iter().any(|n| needs_site(n));
     let mut failed = Vec::new();
@@ -53,11 +51,6 @@ pub fn run(names: &[String]) -> Result<()> {
                 failed.push(name);
             }
         }
-    }
-    if names.is_empty() {
-        eprintln!(
-            "\n== size was NOT checked: the page is over its target; see docs/performance.md"
-        );
     }
     ensure!(failed.is_empty(), "failed; to repeat: cargo xtask test {}", failed.join(" "));
     Ok(())

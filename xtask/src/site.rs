@@ -8,6 +8,8 @@ use std::{env, fs};
 /// The most that the page may load for its first plan, in bytes after brotli.
 pub const LOAD_LIMIT: u64 = 500_000;
 const LOADED_KINDS: [&str; 6] = ["html", "js", "css", "wasm", "svg", "json"];
+/// The files that only other pages load.
+const FOR_EMBEDDING: [&str; 3] = [split::WHOLE, "embed.html", "offplan.js"];
 
 /// Trunk, with the tools that it calls on its `PATH` so that it downloads nothing.
 fn trunk() -> Result<Command> {
@@ -38,27 +40,39 @@ pub fn dist() -> Result<()> {
     Ok(())
 }
 
-/// Every page, script, style and data file at the top of `dist/`, with its size after brotli.
-pub fn loaded_files() -> Result<Vec<(String, u64)>> {
+/// What the playground loads, in bytes after brotli.
+#[derive(Default)]
+pub struct Load {
+    pub for_first_plan: u64,
+    pub afterwards: u64,
+}
+
+/// Weighs the pages, scripts, styles and data at the top of `dist/`, and shows each size.
+pub fn load() -> Result<Load> {
     const BROTLI: &str = "zlib.brotliCompressSync(fs.readFileSync(process.argv[1])).length";
-    let mut files = Vec::new();
+    let mut load = Load::default();
     for entry in fs::read_dir(shell::root().join("dist"))? {
-        let path = entry?.path();
-        if path.extension().is_some_and(|kind| LOADED_KINDS.iter().any(|loaded| kind == *loaded)) {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let kind = name.rsplit('.').next().unwrap_or_default();
+        if LOADED_KINDS.contains(&kind) && !FOR_EMBEDDING.contains(&name.as_str()) {
             let mut node = shell::command("node");
-            node.args(["--print", &format!("String({BROTLI})")]).arg(&path);
-            let name = path.strip_prefix(shell::root())?.display().to_string();
-            files.push((name, shell::read(&mut node)?.trim().parse()?));
+            node.args(["--print", &format!("String({BROTLI})")]).arg(entry.path());
+            let size: u64 = shell::read(&mut node)?.trim().parse()?;
+            eprintln!("{size:>8}  {name}");
+            match name.starts_with(split::REST) {
+                true => load.afterwards += size,
+                false => load.for_first_plan += size,
+            }
         }
     }
-    Ok(files)
+    Ok(load)
 }
 
 pub fn check_size() -> Result<()> {
-    let files = loaded_files()?;
-    files.iter().for_each(|(name, size)| println!("{size:>8}  {name}"));
-    let total: u64 = files.iter().map(|file| file.1).sum();
-    println!("{total:>8}  bytes with brotli, of at most {LOAD_LIMIT}");
+    let Load { for_first_plan: total, afterwards } = load()?;
+    println!("{total:>8}  bytes with brotli for the first plan, of at most {LOAD_LIMIT}");
+    println!("{afterwards:>8}  more once it is drawn");
     ensure!(total > 0, "dist/ holds no page");
     ensure!(total <= LOAD_LIMIT, "the page loads {} bytes too many", total - LOAD_LIMIT);
     Ok(())

@@ -100,7 +100,7 @@ fn by_name(cx: Cx, name: &str) -> Result<FileType, Stop> {
     let extension = name.rsplit_once('.').map_or("", |split| split.1);
     let plain = match FileType::of_extension(extension, cx.release) {
         Some(known) => known,
-        None if OTHER_EXTENSIONS.parts(b' ').any(|other| other == extension) => {
+        None if is_among(extension, OTHER_EXTENSIONS) => {
             return Err(cx.refuse(format!("the language of {name}")));
         }
         None if mode == Mode::Preprocessor => FileType::C,

@@ -70,7 +70,7 @@ pub(crate) fn arch(id: &str, release: Release) -> Option<&'static Arch> {
         "generic" if release.has(Change::AmdGenericProcessorNames) => "gfx600",
         "generic-hsa" if release.has(Change::AmdGenericProcessorNames) => "gfx700",
         name if name.starts_with("gfx") => name,
-        name => table::ALIASES.iter().find(|row| row.1.parts(b' ').any(|alias| alias == name))?.0,
+        name => table::ALIASES.iter().find(|row| is_among(name, row.1))?.0,
     };
     super::find(name, release).filter(|arch| arch.vendor == Vendor::Amd)
 }

@@ -133,7 +133,7 @@ impl Jobs {
     fn find<'p>(&self, plan: &'p Plan) -> Result<Vec<&'p Job>, String> {
         let mut jobs = all_jobs(&plan.jobs);
         jobs.retain(|job| job.tool == self.tool);
-        if jobs.is_empty() && !TOOLS.parts(b' ').any(|tool| tool == self.tool) {
+        if jobs.is_empty() && !is_among(&self.tool, TOOLS) {
             let tools = TOOLS.replace(' ', ", ");
             return Err(format!("there is no tool '{}'; the tools are {tools}", self.tool));
         }

@@ -146,8 +146,7 @@ fn features(id: &str) -> impl Iterator<Item = &str> {
 
 fn amd_fits(id: &str, gpu: &str) -> bool {
     let (built, device) = (without_features(id), without_features(gpu));
-    let is_member =
-        |row: &(&str, &str)| row.0 == built && row.1.parts(b' ').any(|name| name == device);
+    let is_member = |row: &(&str, &str)| row.0 == built && is_among(device, row.1);
     let name = |feature: &'_ str| feature.trim_end_matches(['+', '-']).to_owned();
     let contradicts =
         |ours: &str| features(gpu).any(|theirs| name(theirs) == name(ours) && theirs != ours);

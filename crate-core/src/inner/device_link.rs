@@ -382,7 +382,7 @@ fn plan_clang(wrapper: &Wrapper, clang: &mut Job, inputs: &[Input], made: &mut M
         driver::run(session, command.map(String::from).listed())
     });
     for probe in &plan.probes {
-        wrapper.session.probes.borrow_mut().note(&probe.path, probe.found);
+        wrapper.session.probes.borrow_mut().note(&probe.path, &|| probe.found);
     }
     let errors = plan.diagnostics.iter().filter(|said| said.severity >= Severity::Error);
     clang.inner_notes =

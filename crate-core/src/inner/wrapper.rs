@@ -92,9 +92,6 @@ impl Given<'_> {
 
 /// How one spelling matches a word: its length, and the value if the word holds it.
 fn matches<'a>(spelling: &str, word: &'a str) -> Option<(usize, Option<&'a str>, bool)> {
-    if spelling.as_bytes().get(1) != word.as_bytes().get(1) {
-        return None;
-    }
     let start = spelling.strip_suffix(['*', ':', '?']).unwrap_or(spelling);
     let rest = word.strip_prefix(start)?;
     let (value, takes_next) = match spelling.as_bytes().last()? {
@@ -107,16 +104,23 @@ fn matches<'a>(spelling: &str, word: &'a str) -> Option<(usize, Option<&'a str>,
     Some((start.len(), value, takes_next))
 }
 
+/// The first letter after the dashes, which rules out most spellings.
+fn initial(word: &str) -> Option<u8> {
+    word.bytes().find(|&byte| byte != b'-')
+}
+
 fn parse<'a>(job: &'a Job, table: &'static [Known], release: Release) -> Vec<Given<'a>> {
     let rows = table.iter().filter(|row| row.needs.is_none_or(|change| release.has(change)));
-    let spellings: Vec<(&Known, &str)> =
-        rows.flat_map(|row| row.spellings.parts(b' ').map(move |text| (row, text))).listed();
+    let spellings: Vec<(&Known, &str, Option<u8>)> = rows
+        .flat_map(|row| row.spellings.parts(b' ').map(move |text| (row, text, initial(text))))
+        .listed();
     let mut words = job.args.iter().flat_map(|group| group.words.iter().map(move |w| (w, group)));
     let mut options = Vec::new();
     while let Some((word, group)) = words.next() {
-        let is_option = word.starts_with('-');
-        let candidates = spellings.iter().take_while(|_| is_option);
-        let found = candidates.filter_map(|&(row, text)| Some((row, matches(text, word)?)));
+        let (is_option, start) = (word.starts_with('-'), initial(word));
+        let candidates = if is_option { &spellings[..] } else { &[] };
+        let found = candidates.iter().filter(|spelling| spelling.2 == start);
+        let found = found.filter_map(|&(row, text, _)| Some((row, matches(text, word)?)));
         options.push(match found.max_by_key(|(_, (length, ..))| *length) {
             Some((row, (_, _, true))) => {
                 let (value, group) = words.next().map_or(("", group), |(w, group)| (w, group));
@@ -221,7 +225,7 @@ impl<'a> Wrapper<'a> {
 
     /// The `-l` options that may name an archive with device code.
     pub fn unknown_libraries(&self) -> Vec<String> {
-        let is_plain = |name: &str| PLAIN_LIBRARIES.parts(b' ').any(|plain| plain == name);
+        let is_plain = |name: &str| is_among(name, PLAIN_LIBRARIES);
         let names = self.all(&["-l"]).map(Given::text).filter(|name| !is_plain(name));
         names.map(|name| format!("-l{name}")).listed()
     }

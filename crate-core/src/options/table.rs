@@ -121,17 +121,19 @@ fn lower_bound(word: &[u8]) -> usize {
     let later = LINE_STARTS.partition_point(|&start| is_before(start as usize, word));
     let mut start = LINE_STARTS[later.saturating_sub(1)] as usize;
     while start < TABLE.len() && is_before(start, word) {
-        start += text::first_part(&TABLE[start..], b'\n').len() + 1;
+        start += text::length_before(&TABLE.as_bytes()[start..], b'\n') + 1;
     }
     start
 }
 
 /// Whether a line's spelling sorts before `word`. Most differ within a few bytes.
 fn is_before(start: usize, word: &[u8]) -> bool {
-    for (&ours, &theirs) in TABLE.as_bytes()[start..].iter().zip(word) {
-        if ours == b'\t' || ours != theirs {
-            return ours == b'\t' || ours < theirs;
+    let (line, mut at) = (&TABLE.as_bytes()[start..], 0);
+    while at < word.len() && at < line.len() {
+        if line[at] == b'\t' || line[at] != word[at] {
+            return line[at] == b'\t' || line[at] < word[at];
         }
+        at += 1;
     }
     false
 }
@@ -141,7 +143,8 @@ fn line_start(offset: usize) -> usize {
 }
 
 fn spelling_at(start: usize) -> &'static [u8] {
-    text::first_part(&TABLE[start..], b'\t').as_bytes()
+    let line = &TABLE.as_bytes()[start..];
+    &line[..text::length_before(line, b'\t')]
 }
 
 /// The rows of all releases whose spelling starts with `prefix`.

@@ -196,7 +196,7 @@ pub(super) fn settle_unknowns(args: Vec<Arg>, notes: &mut Vec<Note>) -> Vec<Arg>
             continue;
         };
         let previous = kept.get(1..).and_then(<[Arg]>::last).map_or("", |previous| &previous.text);
-        let follows = |flags: &str| flags.parts(b' ').any(|flag| flag == previous);
+        let follows = |flags: &str| is_among(previous, flags);
         let joined_name = ["-I", "-L", "-l", "-D", "-U", "-Wl,", "-isystem"]
             .iter()
             .any(|flag| arg.text.starts_with(flag));

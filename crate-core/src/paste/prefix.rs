@@ -130,8 +130,7 @@ pub(super) fn is_flag(word: &str) -> bool {
 }
 
 pub(super) fn is_source(word: &str) -> bool {
-    word.rsplit_once('.')
-        .is_some_and(|(_, suffix)| SOURCE_SUFFIXES.parts(b' ').any(|known| known == suffix))
+    word.rsplit_once('.').is_some_and(|(_, suffix)| is_among(suffix, SOURCE_SUFFIXES))
 }
 
 fn ends_prefix(word: &str) -> bool {

@@ -423,7 +423,7 @@ impl Shell {
 }
 
 fn is_bare(word: &Word, names: &str) -> bool {
-    matches!(word.parts.as_slice(), [Part::Bare(text)] if names.parts(b' ').any(|name| name == text))
+    matches!(word.parts.as_slice(), [Part::Bare(text)] if is_among(text, names))
 }
 
 fn is_assignment(word: &Word) -> bool {

@@ -9,7 +9,7 @@ use crate::trace::Trace;
 impl<'a> Session<'a> {
     fn probe(&self, path: &str) -> Option<Node<'a>> {
         let node = self.machine.lookup(path);
-        let position = self.probes.borrow_mut().note(path, node.is_some());
+        let position = self.probes.borrow_mut().note(path, &|| node.is_some());
         if node.is_some() {
             self.note_read(Trace::File(position));
         }
@@ -24,7 +24,17 @@ impl<'a> Session<'a> {
     }
 
     pub fn exists(&self, path: &str) -> bool {
-        self.probe(path).is_some()
+        // What a relative path leads to changes with `-working-directory`.
+        if !path::is_absolute(path) {
+            return self.probe(path).is_some();
+        }
+        let mut probes = self.probes.borrow_mut();
+        let position = probes.note(path, &|| self.machine.lookup(path).is_some());
+        let found = probes.log[position].found;
+        if found {
+            self.note_read(Trace::File(position));
+        }
+        found
     }
 
     pub fn is_directory(&self, path: &str) -> bool {

@@ -23,8 +23,8 @@ pub(crate) struct Probes {
 }
 
 impl Probes {
-    /// Gives the path's position in the log.
-    pub fn note(&mut self, path: &str, found: bool) -> usize {
+    /// Gives the path's position in the log. Only for a new path is `is_found` asked.
+    pub fn note(&mut self, path: &str, is_found: &dyn Fn() -> bool) -> usize {
         let Probes { log, positions, .. } = self;
         let hash = FxBuildHasher.hash_one(path);
         if let Some(&known) = positions.find(hash, |&at| log[at].path == path) {
@@ -35,7 +35,7 @@ impl Probes {
         }
         positions
             .insert_unique(hash, log.len(), |&at| FxBuildHasher.hash_one(log[at].path.as_str()));
-        log.push(Probe { path: path.to_owned(), found });
+        log.push(Probe { path: path.to_owned(), found: is_found() });
         log.len() - 1
     }
 }

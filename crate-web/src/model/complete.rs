@@ -29,6 +29,9 @@ pub struct Completion {
     pub active: Option<usize>,
 }
 
+/// As [`Completion::at`].
+pub type Completer = fn(&str, usize, Release) -> Option<Completion>;
+
 impl Completion {
     /// None unless the caret ends a word that could go on.
     pub fn at(text: &str, caret: usize, release: Release) -> Option<Completion> {

@@ -16,7 +16,7 @@ mod rewrite;
 pub mod state;
 pub mod tokens;
 
-use complete::Completion;
+use complete::{Completer, Completion};
 use focus::{Focus, Selection};
 use listing::{Current, Listing};
 use machine::{Edit, EditKind, MachineChoice};
@@ -55,9 +55,6 @@ pub enum Msg {
     Example(usize),
     /// A link's state, or why it cannot be opened.
     Open(Result<State, String>),
-    /// A file's name and bytes.
-    File(String, Vec<u8>),
-    MachineFile(String, Vec<u8>),
     Undo,
     Redo,
     Select(Selection),
@@ -106,6 +103,8 @@ pub struct Model {
     /// Why a link, a file or an edit was refused.
     pub alert: Option<String>,
     pub completion: Option<Completion>,
+    /// It offers nothing until the page has loaded its lists.
+    pub completer: Completer,
     pub unsaved: Option<Save>,
     pub focus_request: Option<&'static str>,
     fields: Vec<(String, String)>,
@@ -128,6 +127,7 @@ impl Model {
             problem: None,
             alert: None,
             completion: None,
+            completer: |_, _, _| None,
             unsaved: None,
             focus_request: None,
             fields: Vec::new(),
@@ -209,8 +209,6 @@ impl Model {
             Msg::View(view) => return self.look(State { view, ..next }),
             Msg::Example(index) => return self.open_example(index),
             Msg::Open(state) => return self.open(state),
-            Msg::File(name, bytes) => return self.load(&name, &bytes, false),
-            Msg::MachineFile(name, bytes) => return self.load(&name, &bytes, true),
             Msg::Undo => return self.travel(true),
             Msg::Redo => return self.travel(false),
             Msg::Select(selection) => return self.select(selection, true),
@@ -338,14 +336,14 @@ impl Model {
         self.typing &= is_keystroke;
         self.commit(State { text: text.as_str().into(), pick, ..self.state.clone() }, true);
         if is_keystroke {
-            self.completion = Completion::at(&text, caret, self.release());
+            self.completion = (self.completer)(&text, caret, self.release());
         }
     }
 
     /// A flag that ends in `=` goes on to its values.
     fn completed(&mut self, text: String, caret: usize) {
         self.commit(State { text: text.as_str().into(), ..self.state.clone() }, true);
-        self.completion = Completion::at(&text, caret, self.release());
+        self.completion = (self.completer)(&text, caret, self.release());
     }
 
     fn move_caret(&mut self, caret: usize) {
@@ -406,7 +404,7 @@ impl Model {
     }
 
     /// A dropped file is a response file that the command lacks, a machine, or commands.
-    fn load(&mut self, name: &str, bytes: &[u8], as_machine: bool) {
+    pub fn load(&mut self, name: &str, bytes: &[u8], as_machine: bool) {
         let text = match paste::decode(bytes) {
             Ok(text) => text,
             Err(error) => return self.alert = Some(format!("{name} was not loaded: {error}.")),

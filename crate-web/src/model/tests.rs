@@ -48,7 +48,7 @@ fn controls_keep_the_text_around_their_words() {
 fn a_flag_in_a_response_file_is_overridden() {
     let mut model = model("clang++ @flags.rsp a.cu");
     assert_eq!(model.fresh().unwrap().missing_files, ["/home/user/project/flags.rsp"]);
-    model.update(Msg::File("flags.rsp".into(), b"-fgpu-rdc --offload-arch=sm_80".into()));
+    model.load("flags.rsp", b"-fgpu-rdc --offload-arch=sm_80", false);
     set(&mut model, "RDC", "off");
     model.update(Msg::Words(controls::toggle_arch(&plan(&model), "sm_80")));
     assert_eq!(&*model.state.text, "clang++ @flags.rsp a.cu -fno-gpu-rdc --no-offload-arch=sm_80");
@@ -113,15 +113,14 @@ fn a_long_log_is_planned_in_steps() {
 fn a_refused_file_or_edit_changes_nothing() {
     let mut model = model("clang++ -c a.cu");
     let before = model.state.clone();
-    let refused = [
-        (Msg::File("m.json".into(), br#"{"format": 9}"#.into()), "newer"),
-        (Msg::Edit(Edit::new(EditKind::Setting, "cuda", "twelve")), "twelve"),
-    ];
-    for (msg, cause) in refused {
-        model.update(msg);
+    let assert_refused = |model: &Model, cause| {
         assert!(model.alert.as_ref().unwrap().contains(cause));
         assert_eq!(model.state, before);
-    }
+    };
+    model.load("m.json", br#"{"format": 9}"#, false);
+    assert_refused(&model, "newer");
+    model.update(Msg::Edit(Edit::new(EditKind::Setting, "cuda", "twelve")));
+    assert_refused(&model, "twelve");
 }
 
 #[test]

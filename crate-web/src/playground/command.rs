@@ -3,7 +3,7 @@
 use super::Page;
 use crate::dom::{self, Control};
 use crate::model::Msg;
-use crate::model::complete::Completion;
+use crate::model::complete::{Completer, Completion};
 use crate::model::tokens::tokens;
 use crate::view::{aria, text};
 use offplan_core::Release;
@@ -19,7 +19,8 @@ const LIST_LENGTH: usize = 10;
 pub fn view(page: &Page) -> Html {
     let model = page.model;
     let shown = model.shown_text();
-    let (completion, release) = (model.completion.clone(), model.release());
+    let (completion, completer, release) =
+        (model.completion.clone(), model.completer, model.release());
     let active = completion.as_ref().and_then(|it| it.active).map(|at| format!("completion-{at}"));
     let (send, send_key) = (page.send.clone(), page.send.clone());
     let onkeyup = move |event: KeyboardEvent| {
@@ -29,7 +30,7 @@ pub fn view(page: &Page) -> Html {
     };
     let onkeydown = move |event: KeyboardEvent| {
         if let Some(msg) =
-            completion.as_ref().and_then(|open| completion_key(open, release, &event))
+            completion.as_ref().and_then(|open| completion_key(open, completer, release, &event))
         {
             event.prevent_default();
             send_key.emit(msg);
@@ -93,13 +94,18 @@ fn accept(field: &Control, completion: &Completion, index: usize) -> Msg {
     Msg::Completed(text, caret)
 }
 
-fn completion_key(completion: &Completion, release: Release, event: &KeyboardEvent) -> Option<Msg> {
+fn completion_key(
+    completion: &Completion,
+    completer: Completer,
+    release: Release,
+    event: &KeyboardEvent,
+) -> Option<Msg> {
     let field = dom::control(event);
     // A fast typist may be ahead of the list that is drawn.
     let (text, caret) = text_and_caret(&field);
     let choose = || match completion.active.filter(|_| completion.span.end == caret) {
         Some(active) => Some(accept(&field, completion, active)),
-        None => Completion::at(&text, caret, release).map(|fresh| accept(&field, &fresh, 0)),
+        None => completer(&text, caret, release).map(|fresh| accept(&field, &fresh, 0)),
     };
     match event.key().as_str() {
         key @ ("ArrowDown" | "ArrowUp") => {

@@ -74,10 +74,11 @@ impl Playground {
         }));
     }
 
+    /// The rest must have loaded.
     #[wasm_bindgen(js_name = loadFile)]
     pub fn load_file(&self, name: String, bytes: Vec<u8>, as_machine: bool) {
-        let load = if as_machine { Msg::MachineFile } else { Msg::File };
-        self.0.send_message(load(name, bytes));
+        let load = move |model: &mut Model| model.load(&name, &bytes, as_machine);
+        self.0.send_message(Event::File(Box::new(load)));
     }
 
     /// Takes a pasted text that is too long for the command box, and says whether it did.
@@ -125,6 +126,8 @@ pub enum Event {
     User(Msg),
     /// The timer in [`App::later`] has run out.
     Timer,
+    /// A closure, so that the code that reads files can be part of the rest.
+    File(Box<dyn FnOnce(&mut Model)>),
     Loaded(&'static Rest),
 }
 
@@ -166,7 +169,8 @@ impl Component for App {
         match event {
             Event::User(msg) => self.model.update(msg),
             Event::Timer => self.plan_a_slice(),
-            Event::Loaded(rest) => self.rest = Some(rest),
+            Event::File(load) => load(&mut self.model),
+            Event::Loaded(rest) => (self.rest, self.model.completer) = (Some(rest), rest.completer),
         }
         // Keystrokes are saved once they are drawn, and other changes at once.
         if is_timer || self.model.unsaved == Some(Save::Push) {

@@ -5,6 +5,7 @@
 
 use super::{Page, exports, side, tabs};
 use crate::explain;
+use crate::model::complete::{Completer, Completion};
 use crate::model::link;
 use crate::model::state::State;
 use crate::view::text;
@@ -24,6 +25,7 @@ pub struct Rest {
     pub arches: View,
     pub machine: View,
     pub exports: View,
+    pub completer: Completer,
     pub link: fn(&State) -> Option<String>,
     pub json: fn(&State) -> String,
 }
@@ -40,6 +42,7 @@ pub static REST: Rest = Rest {
     arches: side::arches::view,
     machine: side::machine::view,
     exports: exports::view,
+    completer: Completion::at,
     link: link::encode,
     json: link::to_json,
 };

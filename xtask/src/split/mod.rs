@@ -10,16 +10,24 @@ use crate::{shell, tools};
 use anyhow::{Result, ensure};
 use module::Module;
 use std::fs;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 use wasm_encoder::{ConstExpr, DataSection, Section};
 
 pub const WHOLE: &str = "offplan-web_bg.wasm";
-pub const FIRST: &str = "page-first.wasm";
-pub const REST: &str = "page-rest.wasm";
+/// How the halves' names start. A hash follows, so that no cache can pair those of two versions.
+const FIRST: &str = "page-first";
+pub const REST: &str = "page-rest";
 
 /// How the exports start that `www/playground.js` calls only after it has loaded the rest, or never.
-const LATER_EXPORTS: [&str; 5] =
-    ["playground_addRest", "answer", "elementStyles", "picture_", "__wbg_picture_"];
+const LATER_EXPORTS: [&str; 6] = [
+    "playground_addRest",
+    "playground_loadFile",
+    "answer",
+    "elementStyles",
+    "picture_",
+    "__wbg_picture_",
+];
 /// What rustc's wasm target takes for granted.
 const FEATURES: [&str; 6] = [
     "--enable-bulk-memory",
@@ -45,11 +53,13 @@ fn reached(edges: &[Vec<usize>], mut roots: Vec<usize>) -> Vec<bool> {
     seen
 }
 
-/// Writes [`FIRST`] and [`REST`] beside [`WHOLE`]. `linked` is the linker's output that it came from.
+/// Writes the halves beside [`WHOLE`], and has the page load them.
+/// `linked` is the linker's output that it came from.
 pub fn write(site: &Path, linked: &Path) -> Result<()> {
     let unneeded = linked::unneeded(&fs::read(linked)?)?;
     let mut bytes = module::without_custom_sections(&fs::read(site.join(WHOLE))?)?;
     fs::write(site.join(WHOLE), &bytes)?;
+    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one((&bytes, LATER_EXPORTS));
     let module = Module::read(&bytes)?;
     let functions = module.later_functions(&unneeded.slots);
     ensure!(!functions.is_empty(), "nothing in {WHOLE} can wait; were its exports renamed?");
@@ -65,7 +75,10 @@ pub fn write(site: &Path, linked: &Path) -> Result<()> {
         data.active(0, &ConstExpr::i32_const(addresses.start.try_into()?), moved);
     }
 
-    let (first, rest, list) = (site.join(FIRST), site.join(REST), linked.with_extension("later"));
+    let names = [FIRST, REST].map(|start| format!("{start}-{hash:016x}.wasm"));
+    let page = site.join("index.html");
+    fs::write(&page, fs::read_to_string(&page)?.replace(WHOLE, &names[0]))?;
+    let ([first, rest], list) = (names.map(|name| site.join(name)), linked.with_extension("later"));
     fs::write(&first, bytes)?;
     fs::write(&list, functions.iter().map(|index| format!("{index}\n")).collect::<String>())?;
     let mut split = shell::command(tools::wasm_opt()?.with_file_name("wasm-split"));

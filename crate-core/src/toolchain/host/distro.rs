@@ -41,7 +41,7 @@ const DEBIAN: [(u8, &str); 3] = [
 ];
 
 fn is_known(cx: Cx, names: &[(u8, &str)], name: &str) -> bool {
-    let lists_it = |list: &str| list.parts(b' ').any(|known| known == name);
+    let lists_it = |list: &str| is_among(name, list);
     names.iter().any(|&(first, list)| cx.release.is_within(first, u8::MAX) && lists_it(list))
 }
 
@@ -72,7 +72,7 @@ fn from_os_release(cx: Cx) -> Option<Distro> {
 
 fn from_lsb_release(cx: Cx) -> Option<Distro> {
     let name = values(cx.read("/etc/lsb-release")?, "DISTRIB_CODENAME=").next()?;
-    if ANCIENT_UBUNTU.parts(b' ').any(|ancient| ancient == name) {
+    if is_among(name, ANCIENT_UBUNTU) {
         cx.not_modelled("Ubuntu before 12.10");
     }
     is_known(cx, &UBUNTU, name).then_some(Distro::Ubuntu)

@@ -1,9 +1,10 @@
 //! Code generation: calls and frames, what the optimiser may assume, and the backend.
 
-use super::unit::{bare_name, is_among, is_cpu};
+use super::unit::{bare_name, is_cpu};
 use super::{Rule, Unit, debug, language};
 use crate::Change;
 use crate::numbers::{decimal, version};
+use crate::prelude::*;
 use crate::session::Args;
 use crate::toolchain::host::{Distro, RuntimeLibrary};
 use crate::tools::host;

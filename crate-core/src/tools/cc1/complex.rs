@@ -1,6 +1,5 @@
 //! How carefully complex numbers are multiplied and divided, and the warnings about changing that.
 
-use super::unit::is_among;
 use super::{Rule, Unit};
 use crate::Change;
 use crate::options::Opt;

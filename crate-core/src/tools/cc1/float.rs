@@ -1,7 +1,6 @@
 //! Floating point. The options are read in order, each changing a few settings.
 
 use super::complex::{ComplexRange, write_mode};
-use super::unit::is_among;
 use super::{Rule, Unit, reciprocal};
 use crate::Change;
 use crate::options::Opt;

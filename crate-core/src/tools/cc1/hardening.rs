@@ -1,7 +1,7 @@
 //! Defences against exploits: guards on the stack, initialised variables and checked branches.
 
 use super::layout::not_a_power_of_two;
-use super::unit::{bare_name, is_among, is_cpu};
+use super::unit::{bare_name, is_cpu};
 use super::{Rule, Unit};
 use crate::Change;
 use crate::numbers::decimal;

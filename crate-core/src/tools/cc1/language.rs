@@ -1,9 +1,10 @@
 //! The C or C++ that the source is written in: its standard, limits, features and types.
 
 use super::messages::limit;
-use super::unit::{is_among, is_cpu};
+use super::unit::is_cpu;
 use super::{Rule, Unit, codegen, debug, preprocessor};
 use crate::Change;
+use crate::prelude::*;
 use crate::session::Args;
 
 pub(super) const STANDARD: &[Rule] = rules! {

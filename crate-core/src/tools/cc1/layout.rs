@@ -1,6 +1,6 @@
 //! Where code and symbols end up: alignment, sections and visibility.
 
-use super::unit::{is_among, is_cpu};
+use super::unit::is_cpu;
 use super::{Rule, Unit};
 use crate::Change;
 use crate::numbers::decimal;

@@ -1,9 +1,9 @@
 //! The compiler's own diagnostics: which warnings, how many, and how they look.
 
-use super::unit::is_among;
 use super::{Rule, Unit};
 use crate::Change;
 use crate::numbers::any_radix;
+use crate::prelude::*;
 use crate::session::Args;
 
 pub(super) const WARNINGS: &[Rule] = rules! {

@@ -1,6 +1,5 @@
 //! Objective-C's options. Clang reads most of them whatever the language of the source.
 
-use super::unit::is_among;
 use super::{Rule, Unit};
 use crate::numbers::version;
 use crate::prelude::*;

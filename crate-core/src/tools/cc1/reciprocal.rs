@@ -1,7 +1,6 @@
 //! `-mrecip`: a list such as `divf,!vec-sqrt:2` of the operations that may be estimated.
 
 use super::Unit;
-use super::unit::is_among;
 use crate::Change;
 use crate::prelude::*;
 use crate::session::Args;

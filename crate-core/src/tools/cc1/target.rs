@@ -1,6 +1,6 @@
 //! What the code is for: the triples, the relocation and code models, and the processor.
 
-use super::unit::{bare_name, is_among};
+use super::unit::bare_name;
 use super::{Rule, Unit, offload, optimizer};
 use crate::Change;
 use crate::numbers::decimal;

@@ -223,11 +223,6 @@ pub(super) fn bare_name(opt: &Opt) -> &'static str {
     opt.spelling().trim_start_matches('-')
 }
 
-/// Whether a list with spaces between its items holds `word`.
-pub(super) fn is_among(word: &str, list: &str) -> bool {
-    list.parts(b' ').any(|item| item == word)
-}
-
 pub(super) fn is_cpu(triple: &Triple) -> bool {
     triple.is_x86() || triple.is_aarch64()
 }

@@ -70,9 +70,12 @@ fn speed_row(work: &str, ours: f64, clang: f64, target: f64) {
 }
 
 fn size() -> Result<()> {
-    let total = site::loaded_files()?.iter().map(|file| file.1).sum::<u64>();
-    let [ours, limit] = [total, site::LOAD_LIMIT].map(|bytes| format!("{} KB", bytes / 1000));
-    row("All that the page loads, with brotli", &ours, "", "", &limit, total <= site::LOAD_LIMIT);
+    let site::Load { for_first_plan, afterwards } = site::load()?;
+    let [first, rest, limit] =
+        [for_first_plan, afterwards, site::LOAD_LIMIT].map(|bytes| format!("{} KB", bytes / 1000));
+    let work = "All that the page loads for its first plan, with brotli";
+    row(work, &first, "", "", &limit, for_first_plan <= site::LOAD_LIMIT);
+    row("What it loads once that plan is drawn", &rest, "", "", "", true);
     Ok(())
 }
 

@@ -187,7 +187,7 @@ impl Writer<'_> {
             let patterns = "none all add-unsigned-overflow-test add-signed-overflow-test negated-unsigned-const unsigned-post-decr-while";
             for opt in cx.matching("-fsanitize-undefined-ignore-overflow-pattern=") {
                 cx.take(opt);
-                let unknown = opt.values.iter().filter(|value| !patterns.parts(b' ').any(|known| known == *value));
+                let unknown = opt.values.iter().filter(|value| !is_among(value, patterns));
                 unknown.for_each(|value| cx.unsupported_argument(opt, value));
                 args.render(opt);
             }
