@@ -17,6 +17,9 @@ mod subject;
 use arguments::Arguments;
 use std::process::ExitCode;
 
+#[global_allocator]
+static ALLOCATOR: offplan_alloc::Recycler = offplan_alloc::Recycler;
+
 /// The exit status of offplan's own errors. 0 and 1 are clang's.
 const USAGE_ERROR: u8 = 2;
 

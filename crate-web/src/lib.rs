@@ -10,3 +10,6 @@ mod explain;
 mod model;
 mod playground;
 mod view;
+
+#[global_allocator]
+static ALLOCATOR: offplan_alloc::Recycler = offplan_alloc::Recycler;

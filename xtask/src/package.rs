@@ -7,6 +7,7 @@ use std::process::Command;
 use std::{env, fs};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+const CRATES: [&str; 3] = ["offplan-alloc", "offplan-core", "offplan"];
 const COMMAND: [&str; 5] = ["--", "clang++", "-c", "a.cu", "--offload-arch=sm_80"];
 /// Declarations that JSDoc has no words for.
 const BEYOND_JSDOC: [(&str, &str); 2] = [
@@ -86,16 +87,21 @@ fn outside(folder: &Path, program: impl AsRef<std::ffi::OsStr>) -> Command {
 
 fn from_crates(folder: &Path) -> Result<()> {
     let mut cargo = shell::command("cargo");
-    cargo.args(["package", "--allow-dirty", "--no-verify", "-p", "offplan-core", "-p", "offplan"]);
+    cargo.args(["package", "--allow-dirty", "--no-verify"]);
+    cargo.args(CRATES.map(|name| ["--package", name]).as_flattened());
     shell::run(cargo.arg("--target-dir").arg(folder))?;
-    for name in ["offplan-core", "offplan"] {
+    for name in CRATES {
         shell::run(
             outside(folder, "tar").args(["-xmzf", &format!("package/{name}-{VERSION}.crate")]),
         )?;
     }
-    // The packaged core stands in for the published one.
-    let core = format!("patch.crates-io.offplan-core.path='offplan-core-{VERSION}'");
-    install_cli(folder, &["--path", &format!("offplan-{VERSION}"), "--config", &core])
+    // The packaged crates stand in for the published ones.
+    let [alloc, core, _] =
+        CRATES.map(|name| format!("patch.crates-io.{name}.path='{name}-{VERSION}'"));
+    install_cli(
+        folder,
+        &["--path", &format!("offplan-{VERSION}"), "--config", &alloc, "--config", &core],
+    )
 }
 
 fn install_cli(folder: &Path, source: &[&str]) -> Result<()> {

@@ -62,11 +62,13 @@ pub(super) struct Place<'a> {
 pub(super) struct Tree {
     /// Shared one by one, so that a copy with one more file costs little.
     directories: Vec<Arc<Directory>>,
+    /// Where the last file went, since the next one mostly goes there too.
+    last_parent: Option<(String, DirectoryId)>,
 }
 
 impl Tree {
     pub(super) fn new() -> Tree {
-        Tree { directories: vec![Arc::default()] }
+        Tree { directories: vec![Arc::default()], last_parent: None }
     }
 
     /// Follows every link. A relative path starts at `cwd`.
@@ -207,7 +209,14 @@ impl Tree {
             _ if matches!(name, "" | "." | "..") => return Err("the path names a directory".into()),
             _ => {}
         }
-        let parent = self.make_directories(parent)?;
+        let parent = match &self.last_parent {
+            Some((known, id)) if known == parent => *id,
+            _ => {
+                let id = self.make_directories(parent)?;
+                self.last_parent = Some((parent.into(), id));
+                id
+            }
+        };
         if self.child(parent, name) == Some(&Entry::Directory) {
             return Err("a directory has the same path".into());
         }
@@ -217,10 +226,14 @@ impl Tree {
 
     /// Stores a file or a link in a known directory.
     pub(super) fn put(&mut self, directory: DirectoryId, name: Box<str>, entry: Entry) {
-        self.children_mut(directory).insert(name, Child::Leaf(entry));
+        // A link that is replaced may have led to the last parent.
+        if self.children_mut(directory).insert(name, Child::Leaf(entry)).is_some() {
+            self.last_parent = None;
+        }
     }
 
     pub(super) fn remove(&mut self, directory: DirectoryId, name: &str) -> bool {
+        self.last_parent = None;
         self.children_mut(directory).remove(name).is_some()
     }
 }
