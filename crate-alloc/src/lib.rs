@@ -4,6 +4,9 @@
 //! spends a quarter of its time. This one keeps a list of freed blocks for each small size. The
 //! usual crates fit less well: mimalloc takes as long to start as a plan takes to make, and talc
 //! is no quicker than the default in wasm that is built for size.
+//!
+//! It is meant for one thread. With more it is sound, but a block is reused only by the thread
+//! that freed it.
 
 // The project's only unsafe code that is shipped.
 #![allow(unsafe_code)]

@@ -23,7 +23,8 @@ fn a_freed_block_is_used_again_even_if_its_thread_has_ended() {
     let block = std::thread::spawn(|| Box::new([1u8; 400])).join().unwrap();
     let address = block.as_ptr().addr();
     drop(block);
-    assert_eq!(std::hint::black_box(Box::new([2u8; 390])).as_ptr().addr(), address);
+    let next = std::hint::black_box(Box::new([2u8; 390]));
+    assert_eq!(next.as_ptr().addr(), address);
 }
 
 #[test]

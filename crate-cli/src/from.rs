@@ -69,6 +69,8 @@ fn all(
     let (mut out, mut progress) =
         (BufWriter::with_capacity(1 << 16, io::stdout().lock()), Progress::new());
     let (mut ahead, mut count, mut status) = (ahead.into_iter(), 0, 0);
+    // JSON comes in thousands of pieces, which a `Vec` takes quicker than a writer does.
+    let mut line = Vec::new();
     while let Some(item) = ahead.next().or_else(|| reader.next()) {
         let command = match item {
             Ok(command) => command,
@@ -81,9 +83,10 @@ fn all(
         let planned = planner.add(&command)?;
         count += 1;
         let written = if as_json {
-            serde_json::to_writer(&mut out, &planned)
-                .map_err(io::Error::from)
-                .and_then(|()| writeln!(out))
+            line.clear();
+            serde_json::to_writer(&mut line, &planned).map_err(|error| error.to_string())?;
+            line.push(b'\n');
+            out.write_all(&line)
         } else {
             status = status.max(planned.plan.exit_status.min(1));
             out.write_all(entry(count, &command, &planned).as_bytes())

@@ -35,9 +35,21 @@ pub fn dist() -> Result<()> {
     let linked = format!("target/{}/wasm/offplan_web.wasm", tools::WASM);
     split::write(&shell::root().join("dist"), &shell::root().join(linked))?;
     package::declarations()?;
+    minify(&["dist/offplan-web.js", "dist/playground.js"])?;
     manual::build()?;
     eprintln!("the site is in {}", shell::root().join("dist").display());
     Ok(())
+}
+
+/// Trunk's own minifier gives up on wasm-bindgen's script, and skips files that are only copied.
+fn minify(scripts: &[&str]) -> Result<()> {
+    scripts.iter().try_for_each(|script| {
+        let flags = ["--module", "--compress", "--mangle"];
+        let mut terser = shell::command("node");
+        shell::run(
+            terser.args(["node_modules/terser/bin/terser", script, "--output", script]).args(flags),
+        )
+    })
 }
 
 /// What the playground loads, in bytes after brotli.

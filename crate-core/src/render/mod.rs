@@ -21,14 +21,12 @@ pub(crate) fn jobs(cx: Cx, jobs: &[Job]) {
         let mut line = String::new();
         for word in [job.program.as_str()].into_iter().chain(job.words()) {
             line += " \"";
-            for piece in word.split_inclusive(['"', '\\', '$']) {
-                let plain = piece.trim_end_matches(['"', '\\', '$']);
-                line.extend([
-                    plain,
-                    if plain.len() < piece.len() { "\\" } else { "" },
-                    &piece[plain.len()..],
-                ]);
+            let mut rest = word;
+            while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | b'$')) {
+                line.extend([&rest[..at], "\\", &rest[at..=at]]);
+                rest = &rest[at + 1..];
             }
+            line += rest;
             line.push('"');
         }
         cx.print(&line);

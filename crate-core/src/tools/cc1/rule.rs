@@ -13,8 +13,9 @@ type Name = &'static str;
 type Words = &'static str;
 
 pub(super) struct Rule {
-    pub name: &'static str,
-    pub reason: &'static str,
+    /// The name and then the reason. As one text they make the tables shorter.
+    pub text: &'static str,
+    pub name_length: u8,
     pub how: How,
 }
 
@@ -66,8 +67,8 @@ pub(super) enum How {
 macro_rules! rules {
     ($($($name:literal)? $how:ident ($($argument:expr),*) $($reason:literal)?;)*) => {
         &[$($crate::tools::cc1::Rule {
-            name: concat!($("cc1/", $name)?),
-            reason: concat!($($reason)?),
+            text: concat!($("cc1/", $name,)? $($reason)?),
+            name_length: concat!($("cc1/", $name)?).len() as u8,
             how: $crate::tools::cc1::rule::How::$how($($argument),*),
         }),*]
     };
@@ -95,10 +96,11 @@ impl How {
 }
 
 pub(super) fn apply(rules: &[Rule], line: &mut Line, unit: &Unit) {
-    for &Rule { name, reason, ref how } in rules {
+    for &Rule { text, name_length, ref how } in rules {
         if how.is_idle(line.cx) {
             continue;
         }
+        let (name, reason) = text.split_at(name_length.into());
         let mut nested = |holds: &dyn Fn() -> bool, rules| {
             line.scope(|line| apply(if holds() { rules } else { &[] }, line, unit));
         };
