@@ -67,7 +67,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("table.tsv"), table)?;
     fs::write(
         out.join("line_starts.rs"),
-        format!("&{:?}", Vec::from_iter(starts.iter().step_by(4))),
+        format!("&{:?}", Vec::from_iter(starts.iter().step_by(8))),
     )?;
     let lists =
         groups.iter().map(|names| format!("&{:?}", Vec::from_iter(names.split_whitespace())));

@@ -2,6 +2,7 @@
 
 use crate::{manual, package, shell, split, tools, types};
 use anyhow::{Result, ensure};
+use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
@@ -10,6 +11,32 @@ pub const LOAD_LIMIT: u64 = 500_000;
 const LOADED_KINDS: [&str; 6] = ["html", "js", "css", "wasm", "svg", "json"];
 /// The files that only other pages load.
 const FOR_EMBEDDING: [&str; 3] = [split::WHOLE, "embed.html", "offplan.js"];
+
+/// Beside the profile `wasm`: inlining of the shortest functions, which makes plans a fifth
+/// quicker, and none of the passes that make the compressed code longer.
+const LLVM_FLAGS: [&str; 6] = [
+    "-inline-threshold=25",
+    "-disable-lsr",
+    "-disable-machine-cse",
+    "-disable-machine-licm",
+    "-enable-load-pre=false",
+    "-enable-pre=false",
+];
+
+/// Has the cargo that `command` runs compile as for the published page.
+pub fn with_release_flags(command: &mut Command) -> Result<&mut Command> {
+    let mut flags = LLVM_FLAGS.map(|flag| format!("-Cllvm-args={flag}")).to_vec();
+    // Panics name their source files, and should not name the folders of whoever built the page.
+    let sysroot = shell::read(shell::command("rustc").arg("--print=sysroot"))?;
+    flags.push(format!("--remap-path-prefix={}/lib/rustlib/src=", sysroot.trim()));
+    let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from);
+    let cargo_home =
+        cargo_home.or_else(|| Some(env::home_dir()?.join(".cargo"))).unwrap_or_default();
+    for registry in fs::read_dir(cargo_home.join("registry/src")).into_iter().flatten() {
+        flags.push(format!("--remap-path-prefix={}=", registry?.path().display()));
+    }
+    Ok(command.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")))
+}
 
 /// Trunk, with the tools that it calls on its `PATH` so that it downloads nothing.
 fn trunk() -> Result<Command> {
@@ -31,7 +58,11 @@ pub fn serve(trunk_args: &[String]) -> Result<()> {
 pub fn dist() -> Result<()> {
     types::write()?;
     // wasm-opt warns of the relocations. It only passes them on, and the cut drops them.
-    shell::run(trunk()?.args(["build", "--release"]).env("OFFPLAN_KEEP_RELOCATIONS", "1"))?;
+    shell::run(
+        with_release_flags(&mut trunk()?)?
+            .args(["build", "--release"])
+            .env("OFFPLAN_KEEP_RELOCATIONS", "1"),
+    )?;
     let linked = format!("target/{}/wasm/offplan_web.wasm", tools::WASM);
     split::write(&shell::root().join("dist"), &shell::root().join(linked))?;
     package::declarations()?;

@@ -57,7 +57,8 @@ impl Machine {
             machine.failing_tools = strings(tools, "failing_tools")?;
         }
         if let Some(release) = optional("release") {
-            let text = scalar_text(release);
+            let text =
+                scalar_text(release).ok_or_else(|| mismatch("release", "a number", release))?;
             machine.release = Some(
                 text.parse().map_err(|error| MachineError::new("release", format!("{error}")))?,
             );
@@ -153,11 +154,11 @@ fn check_format(fields: &Object) -> Result<(), MachineError> {
 
 /// Programs that rewrite JSON may turn 1 into 1.0 or "1".
 fn whole_number(value: &Value) -> Option<u64> {
-    scalar_text(value).trim_end_matches(".0").parse().ok()
+    scalar_text(value)?.trim_end_matches(".0").parse().ok()
 }
 
-fn scalar_text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
+fn scalar_text(value: &Value) -> Option<String> {
+    value.as_str().map(String::from).or_else(|| Some(value.as_number()?.to_string()))
 }
 
 fn entry(path: &str, value: &Value) -> Result<Entry, MachineError> {

@@ -134,7 +134,7 @@ pub(super) fn is_source(word: &str) -> bool {
 }
 
 fn ends_prefix(word: &str) -> bool {
-    let ends = |c: char| "$#%>]):|+&;".contains(c) || !c.is_ascii() && !c.is_alphanumeric();
+    let ends = |c: char| "$#%>]):|+&;".contains(c) || is_symbol(c);
     word.ends_with(ends) || is_stamp(word) || is_directory(word) || LEAD_INS.contains(&word)
 }
 
@@ -166,4 +166,9 @@ pub(super) fn stamp_length(line: &str) -> usize {
 /// Whether the text before a command is an interactive shell's, whose `cd` lasts.
 pub(super) fn is_prompt(prefix: &str) -> bool {
     prefix.trim_end().ends_with(|c: char| "$#%>".contains(c) || !c.is_ascii())
+}
+
+/// Signs, arrows, dingbats, emoji and the private glyphs of prompt fonts.
+fn is_symbol(c: char) -> bool {
+    matches!(c, '\u{a1}'..='\u{bf}' | '\u{2010}'..='\u{2bff}' | '\u{e000}'..='\u{f8ff}' | '\u{fe0f}' | '\u{1f000}'..='\u{1faff}' | '\u{f0000}'..)
 }

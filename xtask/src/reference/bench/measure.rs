@@ -1,9 +1,14 @@
-//! Times whole processes.
+//! Times whole processes, and finds their peak of memory.
 
-use anyhow::{Result, ensure};
+use crate::shell;
+use anyhow::{Context, Result, ensure};
+use std::env;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 use wait4::Wait4;
+
+/// The word after `bench` that has this program run [`print_peak`].
+pub const PEAK: &str = "--peak-of";
 
 #[derive(Clone, Copy)]
 pub struct Cost {
@@ -12,21 +17,38 @@ pub struct Cost {
     pub megabytes: f64,
 }
 
-/// The median cost of each command. They take turns, so that a busy moment slows all alike.
-pub fn side_by_side<const N: usize>(
-    mut commands: [Command; N],
-    rounds: usize,
-) -> Result<[Cost; N]> {
-    let mut costs = [const { Vec::new() }; N];
+pub fn costs<const N: usize>(commands: [Command; N], rounds: usize) -> Result<[Cost; N]> {
+    let peaks = commands.iter().map(peak).collect::<Result<Vec<_>>>()?;
+    let times = side_by_side(commands, rounds)?;
+    Ok(std::array::from_fn(|at| Cost { milliseconds: times[at], megabytes: peaks[at] }))
+}
+
+/// The median milliseconds of each command. They take turns, so that a busy moment slows all alike.
+pub fn side_by_side<const N: usize>(mut commands: [Command; N], rounds: usize) -> Result<[f64; N]> {
+    let mut times = [const { Vec::new() }; N];
     for _ in 0..rounds {
-        for (command, costs) in commands.iter_mut().zip(&mut costs) {
-            costs.push(once(command)?);
+        for (command, times) in commands.iter_mut().zip(&mut times) {
+            times.push(once(command)?.milliseconds);
         }
     }
-    Ok(costs.map(|mut costs| {
-        costs.sort_by(|one, other| one.milliseconds.total_cmp(&other.milliseconds));
-        costs[costs.len() / 2]
+    Ok(times.map(|mut times| {
+        times.sort_by(f64::total_cmp);
+        times[times.len() / 2]
     }))
+}
+
+/// A process inherits its parent's peak, so a fresh and small parent starts it.
+fn peak(command: &Command) -> Result<f64> {
+    let mut parent = Command::new(env::current_exe()?);
+    parent.args(["bench", PEAK]).arg(command.get_program()).args(command.get_args());
+    parent.current_dir(command.get_current_dir().unwrap_or(shell::root()));
+    Ok(shell::read(&mut parent)?.trim().parse()?)
+}
+
+pub fn print_peak(words: &[String]) -> Result<()> {
+    let (program, arguments) = words.split_first().context("no program to measure")?;
+    println!("{}", once(Command::new(program).args(arguments))?.megabytes);
+    Ok(())
 }
 
 fn once(command: &mut Command) -> Result<Cost> {

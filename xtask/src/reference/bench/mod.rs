@@ -5,7 +5,7 @@ mod measure;
 use super::workshop::{MACHINE_FILE, Workshop};
 use crate::{shell, site, tools};
 use anyhow::{Context, Result, bail};
-use measure::{Cost, side_by_side};
+use measure::{Cost, costs, side_by_side};
 use serde_json::{Value, json};
 use std::fs;
 use std::process::Command;
@@ -30,6 +30,9 @@ const PARTS: [Part; 6] = [
 
 /// Measures the named parts, or all, and prints the rows of a Markdown table.
 pub fn run(names: &[String]) -> Result<()> {
+    if names.first().is_some_and(|first| first == measure::PEAK) {
+        return measure::print_peak(&names[1..]);
+    }
     let known = PARTS.map(|part| part.0);
     if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
         bail!("there is no part `{unknown}`; the parts are {}", known.join(", "));
@@ -41,7 +44,13 @@ pub fn run(names: &[String]) -> Result<()> {
     if wanted("wasm") {
         tools::wasm_target()?;
         let example = ["build", "--quiet", "--example", "many_plans", "--profile", "wasm"];
-        shell::run(shell::command("cargo").args(example).args(["--target", tools::WASM]))?;
+        let mut cargo = shell::command("cargo");
+        shell::run(site::with_release_flags(cargo.args(example).args(["--target", tools::WASM]))?)?;
+    }
+    if wanted("process") {
+        let mut cargo = shell::command("cargo");
+        cargo.args(["rustc", "--quiet", "--package", "offplan", "--profile", "static"]);
+        shell::run(cargo.args(["--", "-Ctarget-feature=+crt-static"]))?;
     }
     let bench = Bench(Workshop::new("bench", "release")?);
     bench.write("a.cu", "")?;
@@ -93,7 +102,7 @@ impl Bench {
     }
 
     fn clang_time(&self, arguments: &str) -> Result<f64> {
-        Ok(side_by_side([self.clang(arguments)], ROUNDS)?[0].milliseconds)
+        Ok(side_by_side([self.clang(arguments)], ROUNDS)?[0])
     }
 
     fn offplan(&self, machine: &str, arguments: &str) -> Command {
@@ -110,9 +119,13 @@ impl Bench {
     }
 
     fn process(&self) -> Result<()> {
-        let pair = [self.imitation(MACHINE_FILE, TWO_ARCHES), self.clang(TWO_ARCHES)];
-        let [ours, clang] = side_by_side(pair, ROUNDS)?.map(|cost| cost.milliseconds);
-        speed_row("The CLI as a process; two arches, compile and link", ours, clang, 15.0);
+        let usual = self.imitation(MACHINE_FILE, TWO_ARCHES);
+        let mut linked_statically = self.0.command(shell::root().join("target/static/offplan"));
+        linked_statically.args(usual.get_args());
+        let all = [usual, linked_statically, self.clang(TWO_ARCHES)];
+        let [usual, linked_statically, clang] = side_by_side(all, ROUNDS)?;
+        speed_row("The CLI as a process; two arches, compile and link", usual, clang, 15.0);
+        speed_row("The same, linked statically", linked_statically, clang, 15.0);
         Ok(())
     }
 
@@ -152,7 +165,7 @@ impl Bench {
     fn database(&self) -> Result<()> {
         let mut as_json = self.with_database(ENTRIES)?;
         as_json.args(["--format", "json"]);
-        let [listed, json] = side_by_side([self.with_database(ENTRIES)?, as_json], 3)?;
+        let [listed, json] = costs([self.with_database(ENTRIES)?, as_json], 3)?;
         let clang = self.clang_time(&compile("a.cu"))?;
         for (form, cost) in [("listed", listed), ("as JSON", json)] {
             let work = format!("A database of {ENTRIES} entries {form}, for each");
@@ -189,7 +202,7 @@ impl Bench {
 
     fn growth(&self) -> Result<()> {
         let compare = |what: &str, count: usize, command: &dyn Fn(usize) -> Result<Command>| {
-            let [small, large] = side_by_side([command(count)?, command(10 * count)?], 5)?;
+            let [small, large] = costs([command(count)?, command(10 * count)?], 5)?;
             let (time, memory) =
                 (large.milliseconds / small.milliseconds, large.megabytes / small.megabytes);
             let Cost { milliseconds, megabytes } = large;
