@@ -12,9 +12,11 @@ pub(crate) const FILE_BYTES: usize = 32 << 20;
 pub(crate) const SUGGESTIONS: usize = 200;
 /// Triples named for offloading, each of which searches for a GCC of its own.
 pub(crate) const OFFLOAD_TARGETS: usize = 64;
-pub(crate) const ACTIONS: usize = 100_000;
+pub(crate) const ACTIONS: usize = 50_000;
+/// Each job reads all the options, so this product bounds the time that a plan takes.
+pub(crate) const OPTIONS_TIMES_ACTIONS: usize = 10_000_000;
 /// The arguments of all jobs, each counted as its length and [`WORD_OVERHEAD`].
-pub(crate) const PLAN_BYTES: usize = 64 << 20;
+pub(crate) const PLAN_BYTES: usize = 48 << 20;
 pub(crate) const WORD_OVERHEAD: usize = 64;
 
 /// The rest of the plan cannot be made. The cause has been reported.

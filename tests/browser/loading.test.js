@@ -37,7 +37,7 @@ pageTest("the first half plans on every release as the whole does", { url: null 
   page.on("response", (response) => loaded.add(response.url().split("/").pop()));
   for (const release of await releases()) {
     await page.goto(link({ command: "clang -c a.c", release }));
-    await becomes(() => menu(page, "Release").inputValue().then(parseInt), release);
+    await becomes(() => menu(page, "Release").inputValue(), `clang ${release}`);
     for (const command of COMMANDS) {
       await commandBox(page).fill(command);
       const printed = await render(command, "commands", { clang: release });

@@ -64,13 +64,20 @@ fn a_loop_of_response_files_is_clangs_own_error() {
 #[check]
 fn actions() {
     let plan = plan_with(&[], &numbered(30_000, |n| format!("{n}.cu")));
-    assert_refused(&plan, "more than 100000 actions");
+    assert_refused(&plan, "more than 50000 actions");
 }
 
 #[check]
 fn thousands_of_inputs_with_thousands_of_flags() {
     let command = [numbered(3000, |n| format!("-DN{n}")), numbered(3000, |n| format!("{n}.cpp"))];
-    assert_refused(&plan_with(&[], &command.concat()), "more than 64 MB");
+    assert_refused(&plan_with(&[], &command.concat()), "options times actions exceed 10000000");
+}
+
+#[check]
+fn bytes_of_arguments() {
+    let long = numbered(100, |n| format!("-DN{n}={}", "x".repeat(10_000)));
+    let command = [long, numbered(100, |n| format!("{n}.cpp"))];
+    assert_refused(&plan_with(&[], &command.concat()), "more than 48 MB");
 }
 
 #[check]

@@ -35,9 +35,7 @@ impl UnitIds {
                     .unwrap_or_else(|| crate::path::remove_dots(&cx.absolute(file), true)),
                 false => cx.real_path(file).unwrap_or_default(),
             };
-            let options = self.options.get_or_init(|| {
-                cx.options.iter().filter(|opt| !opt.is("<input>")).map(Opt::text).collect()
-            });
+            let options = self.options.get_or_init(|| cx.options.flags().map(Opt::text).collect());
             let digest =
                 Md5::new().chain_update(path).chain_update(options).chain_update(salt).finalize();
             format!("{:x}", digest[..8].iter().rev().fold(0, |id, &byte| id << 8 | u64::from(byte)))

@@ -70,6 +70,7 @@ pub(crate) fn build(
     } else {
         legacy::build(&mut builder, inputs)?
     }
+    builder.check_size()?;
     if !cx.has(Change::OffloadSidesForEveryModel) {
         cx.claim(["--offload-host-only", "--offload-host-device"]);
     }
@@ -106,6 +107,20 @@ fn uses_new_driver(cx: Cx, kinds: Kinds) -> bool {
 }
 
 impl Builder<'_> {
+    fn check_size(&self) -> Result<(), Stop> {
+        if self.graph.actions.len() > limits::ACTIONS {
+            return Err(self.cx.refuse(format!("a plan of more than {} actions", limits::ACTIONS)));
+        }
+        let work = self.graph.actions.len().saturating_mul(self.cx.options.flags().len());
+        if work > limits::OPTIONS_TIMES_ACTIONS {
+            let most = limits::OPTIONS_TIMES_ACTIONS;
+            return Err(self
+                .cx
+                .refuse(format!("a plan whose options times actions exceed {most}")));
+        }
+        Ok(())
+    }
+
     /// Adds an action whose causes are what the open scope has read.
     fn add(
         &mut self,
@@ -144,9 +159,7 @@ impl Builder<'_> {
 
     /// The host's input action, and the phases that it goes through; none if there are none.
     fn start(&mut self, input: &Input) -> Result<Option<(ActionId, Vec<Phase>)>, Stop> {
-        if self.graph.actions.len() > limits::ACTIONS {
-            return Err(self.cx.refuse(format!("a plan of more than {} actions", limits::ACTIONS)));
-        }
+        self.check_size()?;
         let file_type = input.file_type.value;
         let phases = phases::of(file_type, self.last_phase);
         if phases.is_empty() {

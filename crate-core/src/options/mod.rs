@@ -68,6 +68,11 @@ impl Options {
         self.list.iter()
     }
 
+    /// All but the inputs. A rule that runs for each input should look no further.
+    pub fn flags(&self) -> core::slice::Iter<'_, Opt> {
+        self.flags.iter()
+    }
+
     /// The options that clang's first look at the command finds, which sets up its own messages.
     pub fn seen_early(&self, release: Release) -> Cow<'_, Options> {
         if !self.contains("-E") || !release.has(Change::PreprocessFlagHidesNextOption) {

@@ -52,7 +52,7 @@ impl Session<'_> {
 
     /// A warning that is off, or an error, unless `-W` options say otherwise.
     pub fn warn_as(&self, default: Option<Severity>, group: &str, message: String) {
-        let severity = self.said.borrow().policy.severity(group, default);
+        let severity = self.said.borrow_mut().policy.severity(group, default);
         self.say(
             severity,
             message,
@@ -88,7 +88,7 @@ impl Session<'_> {
 
     /// Whether a warning that is off by default has been asked for.
     pub fn is_switched_on(&self, group: &str) -> bool {
-        self.said.borrow().policy.severity(group, None).is_some()
+        self.said.borrow_mut().policy.severity(group, None).is_some()
     }
 
     pub fn error_count(&self) -> usize {
@@ -111,7 +111,7 @@ impl Session<'_> {
         let Some(mut severity) = severity else { return };
         if severity == Severity::Error {
             said.errors += 1;
-            if said.policy.errors_are_fatal() {
+            if said.policy.errors_are_fatal {
                 (severity, said.after_fatal) = (Severity::Fatal, true);
             }
         }

@@ -20,6 +20,9 @@ pub(super) struct Policy {
     /// The text after each `-W`, in order.
     settings: Vec<String>,
     silent: bool,
+    pub errors_are_fatal: bool,
+    /// Answers so far. A command may have thousands of both settings and warnings.
+    known: Vec<(String, Option<Severity>, Option<Severity>)>,
 }
 
 impl Policy {
@@ -29,7 +32,8 @@ impl Policy {
             key => key.trim_start_matches("-W").trim_end_matches(['=', '-']).to_owned(),
         };
         let settings = options.matching(&["W_Group"]).map(setting).listed();
-        Policy { settings, silent: options.contains("-w") }
+        let policy = Policy { settings, silent: options.contains("-w"), ..Policy::default() };
+        Policy { errors_are_fatal: policy.last("fatal-errors"), ..policy }
     }
 
     fn last(&self, name: &str) -> bool {
@@ -37,12 +41,17 @@ impl Policy {
         states.rev().find(|state| state.1 == name).is_some_and(|state| state.0)
     }
 
-    pub fn errors_are_fatal(&self) -> bool {
-        self.last("fatal-errors")
+    /// The severity of a warning of `group`, whose default is `default`; none if it is not shown.
+    pub fn severity(&mut self, group: &str, default: Option<Severity>) -> Option<Severity> {
+        if let Some(known) = self.known.iter().find(|it| it.0 == group && it.1 == default) {
+            return known.2;
+        }
+        let severity = self.work_out(group, default);
+        self.known.push((group.into(), default, severity));
+        severity
     }
 
-    /// The severity of a warning of `group`, whose default is `default`; none if it is not shown.
-    pub fn severity(&self, group: &str, default: Option<Severity>) -> Option<Severity> {
+    fn work_out(&self, group: &str, default: Option<Severity>) -> Option<Severity> {
         let names_group = |name: &str| {
             !group.is_empty() && (name == group || WIDER_GROUPS.contains(&(group, name)))
         };

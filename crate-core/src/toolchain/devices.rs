@@ -265,7 +265,7 @@ impl Toolchains {
             return Ok(());
         }
         // Its key is that of the option that it later became an alias of.
-        if cx.options.iter().any(|opt| opt.spelling() == "--offload=") {
+        if cx.options.flags().any(|opt| opt.spelling() == "--offload=") {
             return Err(cx.refuse("--offload="));
         }
         if is_cuda && !via_llvm {

@@ -59,7 +59,7 @@ const UNRECORDED: &str = "-mkernel -fapple-kext -ffunction-sections -fno-functio
     -mno-global-merge -mred-zone -mno-red-zone -Wa, -Xassembler -mllvm";
 
 fn refuse_unrecorded_options(u: &Unit) {
-    for opt in u.options.iter().filter(|opt| is_among(opt.key(), UNRECORDED)) {
+    for opt in u.options.flags().filter(|opt| is_among(opt.key(), UNRECORDED)) {
         u.error(format!("{} is not supported with -fembed-bitcode", opt.spelling()));
     }
 }

@@ -101,7 +101,7 @@ impl<'a> Settings<'a> {
             complex: ComplexRange::default(),
         };
         settings.reset_errno();
-        for opt in u.options.iter() {
+        for opt in u.options.flags() {
             settings.cause = opt.causes.clone();
             let lacked_errno = settings.allows(NO_ERRNO);
             if settings.apply(opt) {

@@ -13,7 +13,7 @@ pub(super) const MIGRATION: &[Rule] = rules! {
             migrate-annotation migrate-instancetype migrate-ns-macros migrate-protocol-conformance \
             atomic-property returns-innerpointer-property ns-nonatomic-iosonly \
             migrate-designated-init allowlist-dir-path=";
-        if u.options.iter().any(|opt| opt.key().starts_with("-objcmt-")) {
+        if u.options.flags().any(|opt| opt.key().starts_with("-objcmt-")) {
             for name in switches.parts(b' ') {
                 line.forward_last("cc1/objc-migration", reason, &*["-objcmt-", name].concat());
             }

@@ -109,7 +109,7 @@ fn for_device(line: &mut Line, step: &Step, toolchain: &Toolchain, kind: Offload
             opt.values.iter().for_each(|arch| args.push(format!("--should-extract={arch}")))
         },
     );
-    for opt in cx.options.iter() {
+    for opt in cx.options.flags() {
         line.rule(
             "linker-wrapper/device-compiler",
             "The device link is a clang run of its own, which needs this option too.",

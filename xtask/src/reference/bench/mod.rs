@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: offplan beside real clang, on the same commands in one run.
 
+mod limits;
 mod measure;
 
 use super::workshop::{MACHINE_FILE, Workshop};
@@ -19,12 +20,13 @@ const ENTRIES: usize = 10_000;
 const ROUNDS: usize = 101;
 
 type Part = (&'static str, fn(&Bench) -> Result<()>);
-const PARTS: [Part; 6] = [
+const PARTS: [Part; 7] = [
     ("process", Bench::process),
     ("wasm", Bench::wasm),
     ("page", Bench::page),
     ("database", Bench::database),
     ("growth", Bench::growth),
+    ("limits", Bench::limits),
     ("size", |_| size()),
 ];
 

@@ -187,7 +187,7 @@ pub(super) fn abi_options(line: &mut Line) {
     }
     let is_authentication =
         |key: &str| key.contains("ptrauth") || key.contains("aarch64-jump-table");
-    if cx.options.iter().any(|opt| is_authentication(opt.key())) {
+    if cx.options.flags().any(|opt| is_authentication(opt.key())) {
         cx.not_modelled("pointer authentication");
     }
     if protects_last {

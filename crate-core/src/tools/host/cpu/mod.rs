@@ -210,7 +210,7 @@ pub(crate) fn uses_tls_descriptors(cx: Cx, triple: &Triple) -> bool {
 /// The options that are `prefix` and a register's number, by number.
 fn numbered<'a>(cx: Cx<'a>, prefix: &str) -> impl Iterator<Item = (u8, &'a Opt)> + use<'a> {
     let number = |opt: &'a Opt| Some((opt.key().strip_prefix(prefix)?.parse().ok()?, opt));
-    let mut last_first: Vec<(u8, &Opt)> = cx.options.iter().rev().filter_map(number).listed();
+    let mut last_first: Vec<(u8, &Opt)> = cx.options.flags().rev().filter_map(number).listed();
     sort_by(&mut last_first, &|one, other| one.0.cmp(&other.0));
     last_first.dedup_by_key(|(number, _)| *number);
     last_first.into_iter()

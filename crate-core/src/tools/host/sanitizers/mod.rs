@@ -66,7 +66,7 @@ impl Sanitizers {
         {
             cx.claim(["-fgpu-sanitize", "-fno-gpu-sanitize"]);
         }
-        if !cx.options.iter().any(|opt| opt.key().contains("sanitize")) {
+        if !cx.options.flags().any(|opt| opt.key().contains("sanitize")) {
             return Sanitizers::default();
         }
         let trapping = cx.fact(|| reader.trapping());
