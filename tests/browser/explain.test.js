@@ -106,3 +106,13 @@ pageTest("the answers fit a phone", { state, viewport: PHONE, colorScheme: "dark
     await assertAccessible(page, tab);
   }
 });
+
+const SOURCES = Array.from({ length: 60 }, (_, index) => `unit${index}.cu`).join(" ");
+const LARGE = { state: { command: `clang++ -c ${SOURCES} --offload-arch=sm_80,sm_90`, tab: "compare" } };
+pageTest("a large command is planned on every release only when asked", LARGE, async (page) => {
+  const ask = page.getByRole("button", { name: "Plan it on every release" });
+  await ask.waitFor();
+  assert.equal(await page.locator(".strip").count(), 0);
+  await ask.click();
+  await shows(page.locator(".strip"), "22 (yours)");
+});

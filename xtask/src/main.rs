@@ -8,6 +8,7 @@ mod package;
 #[cfg(feature = "reference")]
 mod reference;
 mod shell;
+mod shrink;
 mod site;
 mod split;
 mod tools;

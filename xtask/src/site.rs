@@ -1,6 +1,6 @@
 //! `cargo xtask serve` and `dist`, and the limit on what the page loads.
 
-use crate::{manual, package, shell, split, tools, types};
+use crate::{manual, package, shell, shrink, split, tools, types};
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
 use std::process::Command;
@@ -57,30 +57,22 @@ pub fn serve(trunk_args: &[String]) -> Result<()> {
 
 pub fn dist() -> Result<()> {
     types::write()?;
-    // wasm-opt warns of the relocations. It only passes them on, and the cut drops them.
+    // wasm-opt warns of the relocations. It only passes them on, and `shrink` drops them.
     shell::run(
         with_release_flags(&mut trunk()?)?
             .args(["build", "--release"])
             .env("OFFPLAN_KEEP_RELOCATIONS", "1"),
     )?;
-    let linked = format!("target/{}/wasm/offplan_web.wasm", tools::WASM);
-    split::write(&shell::root().join("dist"), &shell::root().join(linked))?;
     package::declarations()?;
-    minify(&["dist/offplan-web.js", "dist/playground.js"])?;
+    let site = shell::root().join("dist");
+    shrink::site(&site)?;
+    split::write(
+        &site,
+        &shell::root().join(format!("target/{}/wasm/offplan_web.wasm", tools::WASM)),
+    )?;
     manual::build()?;
-    eprintln!("the site is in {}", shell::root().join("dist").display());
+    eprintln!("the site is in {}", site.display());
     Ok(())
-}
-
-/// Trunk's own minifier gives up on wasm-bindgen's script, and skips files that are only copied.
-fn minify(scripts: &[&str]) -> Result<()> {
-    scripts.iter().try_for_each(|script| {
-        let flags = ["--module", "--compress", "--mangle"];
-        let mut terser = shell::command("node");
-        shell::run(
-            terser.args(["node_modules/terser/bin/terser", script, "--output", script]).args(flags),
-        )
-    })
 }
 
 /// What the playground loads, in bytes after brotli.

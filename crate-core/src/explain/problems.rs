@@ -46,15 +46,15 @@ pub struct Fix {
 }
 
 const MOST_FIXES: usize = 3;
-/// How many words may be planned again in all, so that time stays linear in the command.
-const WORD_BUDGET: usize = 6000;
+/// How many options or actions may be planned again in all. A very large plan gets no fixes.
+const BUDGET: usize = 6000;
 /// Problems beyond these are listed without advice.
 const MOST_ADVISED: usize = 24;
 
 /// Each distinct error and warning in clang's order, and then the hazards.
 pub fn problems(plan: &Plan, machine: &Machine) -> Vec<Problem> {
     let found = hazards(plan);
-    let mut trial = Trial { plan, machine, hazards: &found, budget: WORD_BUDGET };
+    let mut trial = Trial { plan, machine, hazards: &found, budget: BUDGET };
     let (mut problems, mut seen) = (Vec::new(), BTreeSet::new());
     for diagnostic in plan.diagnostics.iter().filter(|it| it.severity >= Severity::Warning) {
         if !seen.insert(diagnostic.message.as_str()) {
@@ -109,8 +109,9 @@ impl Trial<'_> {
             let command = edit.words();
             let is_new = command != self.plan.command
                 && problem.fixes.iter().all(|fix| fix.command != command);
-            if is_new && problem.fixes.len() < MOST_FIXES && self.budget > 0 {
-                self.budget = self.budget.saturating_sub(self.plan.options.len().max(50));
+            let cost = self.plan.options.len().max(self.plan.actions.len()).max(50);
+            if is_new && problem.fixes.len() < MOST_FIXES && self.budget >= cost {
+                self.budget -= cost;
                 let fix = self.outcome(&problem, &command).map(|caveat| Fix {
                     title: edit.title(),
                     command,

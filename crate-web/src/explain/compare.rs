@@ -9,9 +9,13 @@ use crate::playground::controls::{machine_picker, release_picker};
 use crate::view::{aria, text};
 use offplan_core::compare::{Outcome, Stop, strip};
 use offplan_core::paste::{self, Build, Command};
+use offplan_core::plan::Job;
 use offplan_core::{Plan, Release};
 use std::rc::Rc;
 use yew::prelude::*;
+
+/// With more arguments than this in its jobs, a plan for each release would hold the page up.
+const MAX_WORDS_UNASKED: usize = 10_000;
 
 pub fn view(page: &Page) -> Html {
     let (state, release) = (&page.model.state, page.model.release());
@@ -54,11 +58,27 @@ pub fn view(page: &Page) -> Html {
         other.text.as_deref().unwrap_or_default()
     );
     let (for_strip, for_sides) = (state.clone(), state.clone());
+    let strip = question(page, &own).unwrap_or_else(|| {
+        cached(page, detail.clone(), Box::new(move |scene| releases(scene, &for_strip)))
+    });
     Html::from_iter([
-        cached(page, detail.clone(), Box::new(move |scene| releases(scene, &for_strip))),
+        strip,
         group("div", "second", controls),
         cached(page, detail, Box::new(move |scene| sides(scene, &for_sides))),
     ])
+}
+
+/// Asks before a large command is planned on every release.
+fn question(page: &Page, command: &str) -> Option<Html> {
+    let jobs = &page.model.current.as_ref()?.plan.jobs;
+    let is_large = jobs.iter().flat_map(Job::words).nth(MAX_WORDS_UNASKED).is_some();
+    (is_large && page.model.field("every-release") != command).then(|| {
+        let warning =
+            "This plan is large, and the page may pause while it is made for every release.";
+        let go =
+            page.button("fix", "Plan it on every release", Msg::field("every-release", command));
+        group("div", "answer", vec![group("p", "", spaced(vec![warning.into(), go]))])
+    })
 }
 
 fn plan(command: &Command, machine: &MachineChoice, release: Release) -> Result<Plan, String> {

@@ -57,8 +57,7 @@ fn reached(edges: &[Vec<usize>], mut roots: Vec<usize>) -> Vec<bool> {
 /// `linked` is the linker's output that it came from.
 pub fn write(site: &Path, linked: &Path) -> Result<()> {
     let unneeded = linked::unneeded(&fs::read(linked)?)?;
-    let mut bytes = module::without_custom_sections(&fs::read(site.join(WHOLE))?)?;
-    fs::write(site.join(WHOLE), &bytes)?;
+    let mut bytes = fs::read(site.join(WHOLE))?;
     let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one((&bytes, LATER_EXPORTS));
     let module = Module::read(&bytes)?;
     let functions = module.later_functions(&unneeded.slots);

@@ -103,16 +103,6 @@ impl<'a> Module<'a> {
     }
 }
 
-pub fn without_custom_sections(bytes: &[u8]) -> Result<Vec<u8>> {
-    let mut module = wasm_encoder::Module::new();
-    for payload in Parser::new(0).parse_all(bytes) {
-        if let Some((id @ 1.., range)) = payload?.as_section() {
-            module.section(&wasm_encoder::RawSection { id, data: &bytes[range] });
-        }
-    }
-    Ok(module.finish())
-}
-
 /// Where in the file the byte at an address is. Runs of zeros are in no segment.
 pub fn offset_of(segments: &[Segment], address: usize) -> Option<usize> {
     let segment = segments[..segments.partition_point(|it| it.address <= address)].last()?;
