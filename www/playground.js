@@ -73,14 +73,18 @@ function openAddress() {
 /** A reload may come before the address has the last change, or the page the last keystrokes. */
 function keepUnsaved() {
   const text = Date.now() - typedAt < LAG_MS ? byId("command")?.value : undefined;
-  const kept = JSON.stringify({ from: location.hash, fragment: unsaved?.fragment, text });
+  const fragment = unsaved?.fragment ?? location.hash.slice(1);
+  const kept = JSON.stringify({ from: location.hash, fragment, text });
   withStorage(() => sessionStorage.setItem(UNSAVED_KEY, kept));
 }
 
 function restoreUnsaved() {
   const kept = withStorage(() => JSON.parse(sessionStorage.getItem(UNSAVED_KEY) ?? ""));
   withStorage(() => sessionStorage.removeItem(UNSAVED_KEY));
-  const { fragment, text } = kept?.from === location.hash ? kept : { fragment: "", text: "" };
+  // A reload asks for the address as it was at its start, and the old page may change it after that.
+  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  const isSamePage = kept && (visit?.type === "reload" || kept.from === location.hash);
+  const { fragment, text } = isSamePage ? kept : { fragment: "", text: "" };
   if (fragment) history.replaceState(null, "", host.address(fragment));
   if (location.hash || history.state) openAddress();
   if (text) playground?.retype(text);

@@ -56,6 +56,14 @@ pageTest("a reload right after typing loses nothing", START, async (page) => {
   await becomes(() => commandBox(page).inputValue(), `${COMMAND} -DHALF="typed`);
 });
 
+pageTest("a reload keeps a change that reached the address after the reload began", START, async (page) => {
+  const later = link({ command: "clang -c later.c" });
+  const change = (later) => addEventListener("beforeunload", () => history.replaceState(null, "", later));
+  await page.evaluate(change, later);
+  await page.reload();
+  await becomes(() => commandBox(page).inputValue(), "clang -c later.c");
+});
+
 pageTest("every stored link opens", { url: null }, async (page) => {
   const lines = readFileSync(join(ROOT, "tests/links/format-1.txt"), "utf8").trim().split("\n");
   for (const [, fragment, json] of lines.map((line) => line.match(/(\S+) (.*)/))) {
