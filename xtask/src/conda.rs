@@ -1,26 +1,21 @@
 //! Prebuilt programs from conda-forge, the real clang releases among them.
 
+// By its path, so that the common tasks need not build the planner.
+#[path = "../../crate-core/src/release/versions.rs"]
+mod versions;
+
 use crate::shell;
 use anyhow::{Context, Result};
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
-
-/// The builds that offplan is held to, oldest first.
-pub const RELEASES: [(u8, &str); 8] = [
-    (14, "14.0.6"),
-    (17, "17.0.6"),
-    (18, "18.1.8"),
-    (19, "19.1.7"),
-    (20, "20.1.8"),
-    (21, "21.1.8"),
-    (22, "22.1.0"),
-    (23, "23.1.3"),
-];
+pub use versions::VERSIONS as RELEASES;
 
 pub fn version(release: u8) -> Result<&'static str> {
     let row = RELEASES.iter().find(|row| row.0 == release);
-    Ok(row.with_context(|| format!("clang {release} is not in xtask/src/conda.rs"))?.1)
+    Ok(row
+        .with_context(|| format!("clang {release} is not in crate-core/src/release/versions.rs"))?
+        .1)
 }
 
 /// The prefix that holds one release's compiler, as `bin/clang-N`.

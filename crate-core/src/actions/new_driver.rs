@@ -1,7 +1,7 @@
 //! The new offload driver: device code is built beside each source file and embedded in its host
 //! object, and the linker wrapper takes it from there.
 
-use super::phases::{self, Side, is_relocatable};
+use super::phases::{self, Side};
 use super::{ActionId, ActionKind, Builder, DEVICE_INPUT, EMBEDS, Input, Kinds, Target};
 use crate::Change;
 use crate::file_type::{FileType, Phase};
@@ -64,7 +64,7 @@ struct Source<'a> {
 impl Builder<'_> {
     /// HIP without relocatable device code: each file's device code is finished by itself.
     fn is_whole_program_hip(&self) -> bool {
-        self.toolchains.kinds().contains(Hip) && !is_relocatable(self.cx)
+        self.toolchains.kinds().contains(Hip) && !self.cx.is_relocatable()
     }
 
     fn emits_hip_objects(&self) -> bool {
@@ -82,7 +82,7 @@ impl Builder<'_> {
         }
         let (kind, file_type) = (self.graph[host].kind, self.graph[host].file_type);
         if cx.uncited(|| self.emits_hip_objects()) {
-            super::report_relocatable_conflicts(cx, is_relocatable(cx));
+            super::report_relocatable_conflicts(cx, cx.is_relocatable());
         }
         let is_object = kind == ActionKind::Assemble || file_type == FileType::LtoBitcode;
         if is_object
@@ -163,7 +163,7 @@ impl Builder<'_> {
         let action = &self.graph[action];
         let is_object = matches!(action.file_type, FileType::Object | FileType::LtoBitcode);
         if !cx.has(Change::HipLinksInWrapper) {
-            return is_object && kind == Hip && !is_relocatable(cx);
+            return is_object && kind == Hip && !cx.is_relocatable();
         }
         let is_spirv = cx.has(Change::HipRelocatableInNewDriver)
             && action.toolchain.as_ref().is_some_and(|toolchain| toolchain.triple.is_spirv());
@@ -195,7 +195,7 @@ impl Builder<'_> {
             cx.has(Change::NewDriverBundlesHipOutput)
                 && self.toolchains.kinds().contains(Hip)
                 && choice(true)
-                && !is_relocatable(cx)
+                && !cx.is_relocatable()
                 && all_linked()
         }
     }
@@ -239,7 +239,7 @@ impl Builder<'_> {
             if target.device == Some(Cuda)
                 && file_type == FileType::Object
                 && cx.has(Change::NewDriverOffersPtx)
-                && !is_relocatable(cx)
+                && !cx.is_relocatable()
             {
                 parts.extend(self.graph[action].inputs.iter().map(|&ptx| (ptx, target.clone())));
             }
@@ -270,7 +270,7 @@ impl Builder<'_> {
                 Kinds::default().with(kind),
             )
         };
-        if all.contains(Cuda) && !is_relocatable(cx) {
+        if all.contains(Cuda) && !cx.is_relocatable() {
             return on_device(self.fat_binary(images, FileType::CudaFatbin), Cuda);
         }
         let is_whole = self.is_whole_program_hip();

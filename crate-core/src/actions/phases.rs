@@ -170,11 +170,11 @@ impl Builder<'_> {
         let amd_rules = !cx.uncited(|| cx.has(Change::LtoModePerToolchain));
         let spirv_backend =
             amd_rules && cx.enabled("-use-spirv-backend", "-no-use-spirv-backend", false);
-        let emits_spirv = spirv_backend && is_spirv && device_only() && !is_relocatable(cx);
+        let emits_spirv = spirv_backend && is_spirv && device_only() && !cx.is_relocatable();
         let is_amd = side.device == Some(Hip)
             || toolchain.is_some_and(|toolchain| toolchain.triple.is_amdgcn());
         let links_as_ir = || {
-            is_relocatable(cx)
+            cx.is_relocatable()
                 || cx.has(Change::HipNewDriverLinksIr)
                     && asks_new_driver()
                     && (!device_only() || is_spirv && cx.has(Change::HipLeavesBackendToLink))
@@ -222,10 +222,6 @@ pub(super) struct Side<'a> {
     pub device: Option<OffloadKind>,
     /// The toolchain whose LTO mode applies, if any does.
     pub lto: Option<&'a Toolchain>,
-}
-
-pub(super) fn is_relocatable(cx: Cx) -> bool {
-    cx.enabled("-fgpu-rdc", "-fno-gpu-rdc", false)
 }
 
 type Made = (ActionKind, FileType, &'static str);
@@ -324,7 +320,7 @@ fn lto_output(cx: Cx, is_device: bool) -> FileType {
         if cx.given("-emit-llvm") {
             return if is_text() { FileType::IrText } else { FileType::Bitcode };
         }
-        if is_text() && *cx.driver.device_only.get(cx) && !is_relocatable(cx) {
+        if is_text() && *cx.driver.device_only.get(cx) && !cx.is_relocatable() {
             return FileType::Asm;
         }
     }

@@ -130,8 +130,7 @@ impl Naming<'_> {
     fn image(&self) -> String {
         let cx = self.cx;
         let (side, arch) = (self.side.get(cx), self.arch_suffix());
-        let is_one_of_many = self.action.is_device(OffloadKind::Hip)
-            && !cx.enabled("-fgpu-rdc", "-fno-gpu-rdc", false)
+        let is_one_of_many = self.action.is_device(OffloadKind::Hip) && !cx.is_relocatable()
             || self.action.kind == ActionKind::Package;
         match is_one_of_many {
             true => format!(
@@ -164,7 +163,7 @@ impl Naming<'_> {
         let (cx, action) = (self.cx, self.action);
         let stays_bitcode = || match action.device {
             Some(OffloadKind::Hip) => {
-                cx.enabled("-fgpu-rdc", "-fno-gpu-rdc", false)
+                cx.is_relocatable()
                     || cx.has(Change::HipNewDriverByDefault)
                         && cx.enabled("--offload-new-driver", "--no-offload-new-driver", true)
             }

@@ -1,22 +1,13 @@
 //! The clang releases, and the named changes that tell them apart.
 
 pub(crate) mod changes;
+mod versions;
 
 use crate::prelude::*;
 use core::fmt;
 use core::str::FromStr;
 use serde::{Serialize, Serializer};
-
-const VERSIONS: [(u8, &str); 8] = [
-    (14, "14.0.6"),
-    (17, "17.0.6"),
-    (18, "18.1.8"),
-    (19, "19.1.7"),
-    (20, "20.1.8"),
-    (21, "21.1.8"),
-    (22, "22.1.0"),
-    (23, "23.1.3"),
-];
+use versions::VERSIONS;
 
 /// A clang release that offplan models. The default is the newest.
 ///

@@ -124,6 +124,11 @@ impl<'a> Cx<'a> {
         self.peek([on, off]).map_or(default, |opt| opt.is(on))
     }
 
+    /// Whether GPU code is linked across files.
+    pub fn is_relocatable(self) -> bool {
+        self.enabled("-fgpu-rdc", "-fno-gpu-rdc", false)
+    }
+
     /// Every match, neither claimed nor cited.
     pub fn matching(self, names: impl Names) -> Vec<&'a Opt> {
         self.find_all(names.list())

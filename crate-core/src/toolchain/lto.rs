@@ -70,7 +70,7 @@ impl Toolchain {
         let is_amdgcn = self.triple.is_amdgcn();
         if is_amdgcn
             && *cx.driver.device_only.get(cx)
-            && !cx.enabled("-fgpu-rdc", "-fno-gpu-rdc", false)
+            && !cx.is_relocatable()
             && !cx.given(DEVICE[0])
         {
             return Lto::Off;

@@ -2,7 +2,7 @@
 
 use super::{Devices, ForHost};
 use crate::Change;
-use crate::actions::phases::{Side, is_relocatable};
+use crate::actions::phases::Side;
 use crate::actions::{ActionId, ActionKind, Builder, Target, report_relocatable_conflicts};
 use crate::file_type::{FileType, Phase};
 use crate::prelude::*;
@@ -21,7 +21,7 @@ impl Choices {
         let emits_objects =
             cx.enabled("-fhip-emit-relocatable", "-fno-hip-emit-relocatable", false);
         if emits_objects {
-            report_relocatable_conflicts(cx, is_relocatable(cx));
+            report_relocatable_conflicts(cx, cx.is_relocatable());
         }
         let bundles = cx.fact(|| {
             let choice = cx.last(["--gpu-bundle-output", "--no-gpu-bundle-output"]);
@@ -45,7 +45,7 @@ pub(super) fn advance(
     let device_only = cx.driver.device_only.value;
     let links = !devices.hip.emits_objects;
     let stops_early = || cx.given("-emit-llvm") || cx.given("-S");
-    let is_done = if phase == Phase::Backend && links && !is_relocatable(cx) && !stops_early() {
+    let is_done = if phase == Phase::Backend && links && !cx.is_relocatable() && !stops_early() {
         for (action, lane) in devices.current.iter_mut().zip(&devices.lanes) {
             let image = image(builder, *action, lane);
             *action = builder.offload_one(image, lane);
@@ -108,7 +108,7 @@ pub(super) fn link(devices: &mut Devices, builder: &mut Builder) -> Vec<ActionId
     if devices.objects.iter().all(Vec::is_empty) {
         return Vec::new();
     }
-    is_relocatable(cx);
+    cx.is_relocatable();
     let emits_ir = cx.has(Change::HipLinkEmitsIr) && cx.given("-emit-llvm");
     let images =
         devices.link_lanes(builder, if emits_ir { FileType::Bitcode } else { FileType::Image });

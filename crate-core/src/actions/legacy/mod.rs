@@ -5,7 +5,7 @@ mod cuda;
 mod hip;
 mod openmp;
 
-use super::phases::{Side, is_relocatable};
+use super::phases::Side;
 use super::{ActionId, ActionKind, Builder, DEVICE_INPUT, EMBEDS, Input, Kinds, Target};
 use crate::file_type::{FileType, Phase};
 use crate::limits::Stop;
@@ -256,7 +256,7 @@ impl Devices {
         let cx = builder.cx;
         let file_type = input.file_type.value;
         cx.uncited(|| {
-            if file_type == FileType::Object && self.kind == Hip && !is_relocatable(cx) {
+            if file_type == FileType::Object && self.kind == Hip && !cx.is_relocatable() {
                 return None;
             }
             self.current.clear();

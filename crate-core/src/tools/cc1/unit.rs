@@ -131,10 +131,6 @@ impl<'a> Unit<'a> {
         self.given(["-mkernel", "-fapple-kext"])
     }
 
-    pub fn is_relocatable(&self) -> bool {
-        self.enabled("-fgpu-rdc", "-fno-gpu-rdc", false)
-    }
-
     pub fn saves_temps(&self) -> bool {
         *self.driver.save_temps.get(self.cx) != SaveTemps::Off
     }

@@ -1,7 +1,7 @@
 //! What the AMD toolchains add to `-cc1`.
 
 use super::cuda_compile::{IS_DEVICE, approximate_maths, unguarded_statics};
-use super::{amd_libraries, is_relocatable, openmp_runtime, wants_device_libraries};
+use super::{amd_libraries, openmp_runtime, wants_device_libraries};
 use crate::Change;
 use crate::arch::{Trait, target_id};
 use crate::jobs::Step;
@@ -57,7 +57,7 @@ fn hip_mode(line: &mut Line) {
         "hip/internalize",
         "Without relocatable device code no other file can use these symbols, so unused ones can go.",
         &["-mllvm", "-amdgpu-internalize-symbols"],
-        || !is_relocatable(cx),
+        || !cx.is_relocatable(),
     );
     line.add_if(
         "hip/stdpar-passes",
@@ -65,7 +65,7 @@ fn hip_mode(line: &mut Line) {
         &["-mllvm", "-amdgpu-enable-hipstdpar"],
         || {
             cx.peek("--hipstdpar").is_some()
-                && !(cx.has(Change::StdparPassesWaitForLink) && is_relocatable(cx))
+                && !(cx.has(Change::StdparPassesWaitForLink) && cx.is_relocatable())
         },
     );
 }

@@ -141,10 +141,6 @@ fn wants_device_libraries(cx: Cx) -> bool {
     cx.enabled("--offloadlib", "--no-offloadlib", true)
 }
 
-fn is_relocatable(cx: Cx) -> bool {
-    cx.enabled("-fgpu-rdc", "-fno-gpu-rdc", false)
-}
-
 /// The level that the last `-O` option spells; `-O4` and `-Ofast` count as 3.
 fn opt_level<'a>(cx: Cx<'a>) -> Option<&'a str> {
     cx.last("O_Group").map(|opt| match opt.key() {

@@ -1,6 +1,6 @@
 //! `ptxas`, NVIDIA's compiler from PTX to one GPU's machine code.
 
-use super::{NvptxDebug, add_files, input_name, is_relocatable, nvptx_debug, opt_level};
+use super::{NvptxDebug, add_files, input_name, nvptx_debug, opt_level};
 use crate::jobs::Step;
 use crate::plan::OffloadKind;
 use crate::prelude::*;
@@ -108,6 +108,6 @@ fn needs_device_link(cx: Cx, step: &Step) -> bool {
     if step.action.is_offloading(OffloadKind::OpenMp) {
         cx.enabled("-fopenmp-relocatable-target", "-fnoopenmp-relocatable-target", true)
     } else {
-        !step.action.is_offloading(OffloadKind::Cuda) || is_relocatable(cx)
+        !step.action.is_offloading(OffloadKind::Cuda) || cx.is_relocatable()
     }
 }
