@@ -7,7 +7,7 @@ use offplan_core::{Plan, Release, compare, plan};
 use offplan_tests::{Case, Planner, random};
 use std::collections::BTreeMap;
 
-const LEAST_NAMED_PERCENT: usize = 80;
+const LEAST_NAMED_PERCENT: usize = 90;
 const LEAST_TELLING_PERCENT: usize = 70;
 
 /// `CITATIONS=300` in the environment tries more.

@@ -15,7 +15,9 @@ type Work = Vec<(ActionId, Target)>;
 pub(super) fn build(builder: &mut Builder, inputs: &[Input]) -> Result<(), Stop> {
     let cx = builder.cx;
     let kinds = builder.toolchains.kinds();
-    let wraps_each_object = cx.has(Change::HipWrapsEachObject) && builder.is_whole_program_hip();
+    let wraps_each_object = cx.fact(|| {
+        kinds.contains(Hip) && cx.has(Change::HipWrapsEachObject) && builder.is_whole_program_hip()
+    });
     let mut objects = Vec::new();
     for input in inputs {
         let Some((start, phases)) = builder.start(input)? else { continue };
@@ -47,7 +49,9 @@ pub(super) fn build(builder: &mut Builder, inputs: &[Input]) -> Result<(), Stop>
         }
     }
     if !objects.is_empty() {
-        let link = builder.host_link(objects, !wraps_each_object);
+        let link = cx.about(&wraps_each_object.causes, || {
+            builder.host_link(objects, !wraps_each_object.value)
+        });
         builder.graph.roots.push(link);
     }
     Ok(())
