@@ -6,8 +6,8 @@ use core::cmp::Ordering;
 use rustc_hash::FxBuildHasher;
 
 /// Its order differs between platforms, so no plan may depend on it.
-pub type Map<K, V> = hashbrown::HashMap<K, V, FxBuildHasher>;
-pub type Set<T> = hashbrown::HashSet<T, FxBuildHasher>;
+pub(crate) type Map<K, V> = hashbrown::HashMap<K, V, FxBuildHasher>;
+pub(crate) type Set<T> = hashbrown::HashSet<T, FxBuildHasher>;
 
 pub(crate) trait Listed: Iterator + Sized {
     /// `collect` into a `Vec`, in a third of the code.
@@ -32,13 +32,13 @@ pub fn sort<T: Ord>(items: &mut [T]) {
 }
 
 /// Sorts and drops repeats.
-pub fn sort_unique<T: Ord>(items: &mut Vec<T>) {
+pub(crate) fn sort_unique<T: Ord>(items: &mut Vec<T>) {
     sort(items);
     items.dedup();
 }
 
 /// A stable sort. Only the positions are sorted, by code that all types share.
-pub fn sort_by<T>(items: &mut [T], compare: &dyn Fn(&T, &T) -> Ordering) {
+pub(crate) fn sort_by<T>(items: &mut [T], compare: &dyn Fn(&T, &T) -> Ordering) {
     let mut sources = order(items.len(), &|one, other| compare(&items[one], &items[other]));
     for start in 0..sources.len() {
         let mut at = start;

@@ -37,7 +37,7 @@ impl Graph {
         members
     }
 
-    pub fn to_dot(&self) -> String {
+    pub(crate) fn to_dot(&self) -> String {
         let mut out = String::from(
             "digraph plan {\n  rankdir=LR;\n  fontname=Courier;\n  \
              node [shape=box, fontname=Courier];\n  edge [fontname=Courier, fontsize=10];\n",
@@ -61,7 +61,7 @@ impl Graph {
         out + "}\n"
     }
 
-    pub fn to_mermaid(&self) -> String {
+    pub(crate) fn to_mermaid(&self) -> String {
         let mut out = String::from("flowchart LR\n");
         for (number, (band, members)) in self.bands.iter().zip(self.members()).enumerate() {
             let _ =

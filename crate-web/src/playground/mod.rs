@@ -123,7 +123,7 @@ pub struct Props {
 }
 
 pub enum Event {
-    User(Msg),
+    User(Box<Msg>),
     /// The timer in [`App::later`] has run out.
     Timer,
     /// A closure, so that the code that reads files can be part of the rest.
@@ -133,7 +133,7 @@ pub enum Event {
 
 impl From<Msg> for Event {
     fn from(msg: Msg) -> Event {
-        Event::User(msg)
+        Event::User(Box::new(msg))
     }
 }
 
@@ -155,7 +155,7 @@ impl Component for App {
         let model = Model::new(gallery::OPENING.state());
         App {
             model,
-            send: cx.link().callback(Event::User),
+            send: cx.link().callback(Event::from),
             root: NodeRef::default(),
             later: None,
             slices: 0,
@@ -167,7 +167,7 @@ impl Component for App {
         let is_timer = matches!(event, Event::Timer);
         let was_busy = self.model.listing.progress().is_some();
         match event {
-            Event::User(msg) => self.model.update(msg),
+            Event::User(msg) => self.model.update(*msg),
             Event::Timer => self.plan_a_slice(),
             Event::File(load) => load(&mut self.model),
             Event::Loaded(rest) => (self.rest, self.model.completer) = (Some(rest), rest.completer),

@@ -188,7 +188,7 @@ pub fn lane_tone(lane: &Lane) -> &'static str {
 }
 
 /// A file's name without its directory or the random part of a temporary name.
-pub fn short_name(path: &str) -> String {
+pub(crate) fn short_name(path: &str) -> String {
     let name = path.rsplit('/').next().unwrap_or(path);
     let is_random = |part: &str| part.len() == 6 && part.bytes().all(|b| b.is_ascii_hexdigit());
     let (mut stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
