@@ -63,11 +63,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         table += columns.join("\t").trim_end_matches('\t');
         table.push('\n');
     }
+    // In wasm, more starts would add more to the page than they save in time.
+    let stride = if env::var("CARGO_CFG_TARGET_ARCH")? == "wasm32" { 8 } else { 1 };
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("table.tsv"), table)?;
     fs::write(
         out.join("line_starts.rs"),
-        format!("&{:?}", Vec::from_iter(starts.iter().step_by(8))),
+        format!("&{:?}", Vec::from_iter(starts.iter().step_by(stride))),
     )?;
     let lists =
         groups.iter().map(|names| format!("&{:?}", Vec::from_iter(names.split_whitespace())));

@@ -120,7 +120,10 @@ pub fn read_text(name: &str, limit: usize) -> Result<String, String> {
     let (mut bytes, most) = (Vec::new(), limit as u64 + 1);
     let read = match name {
         "-" => io::stdin().take(most).read_to_end(&mut bytes),
-        _ => File::open(name).and_then(|file| file.take(most).read_to_end(&mut bytes)),
+        _ => File::open(name).and_then(|file| {
+            bytes.reserve(file.metadata()?.len().min(most) as usize + 1);
+            file.take(most).read_to_end(&mut bytes)
+        }),
     };
     if read.map_err(|error| format!("cannot read {name}: {error}"))? > limit {
         return Err(format!("{name} is over the limit of {} MiB", limit >> 20));

@@ -18,7 +18,11 @@ pub fn run(arguments: &Arguments) -> Result<u8, String> {
     let mut planner = Planner::new(arguments)?;
     let command = Command::from_words(&arguments.command, planner.machine())
         .map_err(|error| error.message)?;
-    print_planned(&planner.finish(&command)?, arguments.format.as_deref())
+    let planned = planner.finish(&command)?;
+    let status = print_planned(&planned, arguments.format.as_deref());
+    // The process ends next, which frees them quicker.
+    std::mem::forget((planned, planner));
+    status
 }
 
 /// Prints a plan with offplan's notes, and gives the exit status.

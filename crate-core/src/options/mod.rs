@@ -35,10 +35,11 @@ impl Default for Filter {
 fn filter_bit(name: &str) -> (usize, u32) {
     let bytes = name.as_bytes();
     let hash = match *bytes {
-        [_, _, third, .., last] => {
+        [_, _, third, .., before, last] => {
             let middle = bytes[bytes.len() / 2];
-            third as usize * 211 + middle as usize * 31 + last as usize * 557
+            third as usize * 211 + middle as usize * 31 + before as usize * 7 + last as usize * 557
         }
+        [_, second, .., last] => second as usize * 211 + last as usize * 557,
         [.., last] => last as usize * 557,
         [] => 0,
     };

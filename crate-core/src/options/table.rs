@@ -7,7 +7,7 @@ use crate::prelude::*;
 use crate::{Release, text};
 
 const TABLE: &str = include_str!(concat!(env!("OUT_DIR"), "/table.tsv"));
-/// Where every eighth line starts. All of them would add more to the page than they save in time.
+/// Where lines start: in wasm, only every few of them.
 static LINE_STARTS: &[u32] = include!(concat!(env!("OUT_DIR"), "/line_starts.rs"));
 
 /// The lists of groups that rows name by number, each list's innermost group first.

@@ -97,12 +97,14 @@ impl<'a> Cx<'a> {
         if self.lacks(names) {
             return None;
         }
-        let found = self.options.matching(names).inspect(|opt| {
-            if claim {
-                opt.claim();
-            }
-        });
-        found.fold(None, |_, opt| Some(opt)).inspect(|opt| self.cite(&opt.causes))
+        let mut found = self.options.matching(names).rev();
+        let last = found.next()?;
+        if claim {
+            last.claim();
+            found.for_each(Opt::claim);
+        }
+        self.cite(&last.causes);
+        Some(last)
     }
 
     pub fn given(self, names: impl Names) -> bool {
