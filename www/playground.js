@@ -228,6 +228,7 @@ async function loadRest(address, first) {
     return false;
   }
   playground?.addRest();
+  document.body.classList.add("loaded");
   return true;
 }
 

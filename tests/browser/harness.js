@@ -78,7 +78,7 @@ export function pageTest(name, { state, url, expectErrors, ...options }, body) {
     });
     try {
       if (url !== null) await page.goto(url ?? (state ? link(state) : site.url));
-      if (url === undefined) await commandBox(page).waitFor();
+      if (url === undefined) await page.locator(".loaded #command").waitFor();
       await body(page);
       if (!expectErrors) assert.deepEqual(errors, []);
     } finally {

@@ -60,9 +60,9 @@ pageTest("the first half opens a link to each machine", { url: null }, async (pa
 pageTest("what is asked for too early comes when the rest has loaded", { url: null }, async (page) => {
   const release = await holdRest(page);
   await page.goto(link({ command: COMMANDS[0], tab: "commands" }));
-  await shows(page.getByRole("tabpanel"), "Loading…");
+  await shows(page.getByRole("tabpanel"), "This has not loaded yet.");
   await openTab(page, "Arches");
-  await shows(sidePanel(page), "Loading…");
+  await shows(sidePanel(page), "This has not loaded yet.");
   const address = page.url();
   await commandBox(page).fill("clang++ -c a.cu --offload-arch=sm_75");
   await drop(page, "build.log", "clang++ -c a.cu --offload-arch=sm_86\n");

@@ -21,7 +21,7 @@ pub fn view(page: &Page) -> Html {
                     <button aria-expanded={aria(is_open)} onclick={&toggle_menu}>{"Export"}</button>
                     if is_open {
                         <div class="backdrop" onclick={toggle_menu} />
-                        {element("ul", "popup", page.rest.map_or_else(|| text("li", "", "Loading…"), |rest| (rest.exports)(page)))}
+                        {element("ul", "popup", page.rest.map_or_else(|| text("li", "", "This has not loaded yet."), |rest| (rest.exports)(page)))}
                     }
                 </div>
                 {share(page)}

@@ -50,6 +50,9 @@ pub static REST: Rest = Rest {
 impl Page<'_> {
     /// One of the rest's panels, or a line that stands in for it.
     pub fn later(&self, panel: fn(&Rest) -> View) -> Html {
-        self.rest.map_or_else(|| text("p", "empty", "Loading…"), |rest| panel(rest)(self))
+        self.rest.map_or_else(
+            || text("p", "empty", "This has not loaded yet."),
+            |rest| panel(rest)(self),
+        )
     }
 }
