@@ -19,9 +19,9 @@ pub const MAIN: &[Panel] = &[
     Panel { id: "fates", label: "Where flags go", view: |page| page.later(|rest| rest.fates) },
     Panel { id: "searches", label: "Searches", view: |page| page.later(|rest| rest.searches) },
     Panel { id: "compare", label: "Compare", view: |page| page.later(|rest| rest.compare) },
-    Panel { id: "commands", label: "-###", view: |page| page.later(|rest| rest.raw) },
-    Panel { id: "phases", label: "Phases", view: |page| page.later(|rest| rest.raw) },
-    Panel { id: "bindings", label: "Bindings", view: |page| page.later(|rest| rest.raw) },
+    Panel { id: "commands", label: "-###", view: |page| page.later(|rest| rest.commands) },
+    Panel { id: "phases", label: "Phases", view: |page| page.later(|rest| rest.phases) },
+    Panel { id: "bindings", label: "Bindings", view: |page| page.later(|rest| rest.bindings) },
 ];
 
 pub const SIDE: &[Panel] = &[

@@ -35,12 +35,7 @@ pub fn plan(page: &Page) -> Html {
 }
 
 /// Plans again, because each view flag changes what clang diagnoses and hashes.
-pub fn raw(page: &Page) -> Html {
-    let flag = match page.model.state.tab.as_str() {
-        "phases" => "-ccc-print-phases",
-        "bindings" => "-ccc-print-bindings",
-        _ => "-###",
-    };
+pub fn raw(page: &Page, flag: &'static str) -> Html {
     let Some(current) = &page.model.current else { return plan(page) };
     let plan = current.plan_instead(&crate::model::controls::with_words(&current.plan, &[flag]));
     let output: Rc<str> = (plan.stderr + &plan.stdout).into();

@@ -1,5 +1,6 @@
 //! How long the CLI takes to refuse what is past a limit, under a cap on its memory.
 
+use super::measure::median;
 use super::{Bench, row};
 use anyhow::{Result, ensure};
 use serde_json::json;
@@ -57,7 +58,6 @@ impl Bench {
                 "no refusal: {said:.500}"
             );
         }
-        times.sort_by(f64::total_cmp);
-        Ok(times[ROUNDS / 2])
+        Ok(median(times))
     }
 }

@@ -31,10 +31,12 @@ pub fn side_by_side<const N: usize>(mut commands: [Command; N], rounds: usize) -
             times.push(once(command)?.milliseconds);
         }
     }
-    Ok(times.map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[times.len() / 2]
-    }))
+    Ok(times.map(median))
+}
+
+pub fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
 }
 
 /// A process inherits its parent's peak, so a fresh and small parent starts it.
