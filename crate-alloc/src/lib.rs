@@ -8,8 +8,9 @@
 //! It is meant for one thread. With more it is sound, but a block is reused only by the thread
 //! that freed it.
 
-// The project's only unsafe code that is shipped.
 #![allow(unsafe_code)]
+
+mod chunk;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -18,11 +19,6 @@ use std::ptr::{copy_nonoverlapping, null_mut};
 /// Small blocks are multiples of this, in size and in address.
 const STEP: usize = 16;
 const CLASSES: usize = 32;
-/// What small blocks are cut from. Chunks are never given back.
-const CHUNK: Layout = match Layout::from_size_align(32 << 10, STEP) {
-    Ok(layout) => layout,
-    Err(_) => unreachable!(),
-};
 
 struct Pool {
     /// For each class, the last block that was freed. It starts with the address of the one before.
@@ -64,13 +60,12 @@ impl Pool {
 
     fn cut(&self, size: usize) -> *mut u8 {
         if self.uncut_bytes.get() < size {
-            // SAFETY: the layout is not empty.
-            let chunk = unsafe { System.alloc(CHUNK) };
+            let chunk = chunk::new();
             if chunk.is_null() {
                 return chunk;
             }
             self.uncut.set(chunk);
-            self.uncut_bytes.set(CHUNK.size());
+            self.uncut_bytes.set(chunk::BYTES);
         }
         self.uncut_bytes.set(self.uncut_bytes.get() - size);
         self.uncut.replace(self.uncut.get().wrapping_add(size))

@@ -128,5 +128,5 @@ pub fn read_text(name: &str, limit: usize) -> Result<String, String> {
     if read.map_err(|error| format!("cannot read {name}: {error}"))? > limit {
         return Err(format!("{name} is over the limit of {} MiB", limit >> 20));
     }
-    paste::decode(&bytes).map_err(|error| format!("{name}: {error}"))
+    paste::decode(bytes).map_err(|error| format!("{name}: {error}"))
 }

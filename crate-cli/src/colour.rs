@@ -1,5 +1,6 @@
 //! Colour, for a terminal only.
 
+use std::borrow::Cow;
 use std::env;
 use std::io::{self, IsTerminal};
 
@@ -34,7 +35,10 @@ impl Stream {
 }
 
 /// The driver's messages for standard error, with `error:` and the like in clang's colours.
-pub fn diagnostics(text: &str) -> String {
+pub fn diagnostics(text: &str) -> Cow<'_, str> {
+    if !Stream::Stderr.has_colour() {
+        return text.into();
+    }
     let paint = |line: &str| {
         let (program, rest) = line.split_once(": ").filter(|pair| !pair.0.contains(' '))?;
         let (label, style) = LABELS.into_iter().find(|row| rest.starts_with(row.0))?;

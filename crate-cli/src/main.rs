@@ -1,5 +1,7 @@
 //! The `offplan` command: reads files, calls the core, prints.
 
+#![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
+
 mod arguments;
 mod check;
 mod colour;
@@ -12,10 +14,11 @@ mod output;
 mod plan;
 mod planner;
 mod snapshot;
+#[cfg(all(target_os = "linux", target_env = "gnu", not(test)))]
+mod start;
 mod subject;
 
 use arguments::Arguments;
-use std::process::ExitCode;
 
 #[global_allocator]
 static ALLOCATOR: offplan_alloc::Recycler = offplan_alloc::Recycler;
@@ -23,14 +26,16 @@ static ALLOCATOR: offplan_alloc::Recycler = offplan_alloc::Recycler;
 /// The exit status of offplan's own errors. 0 and 1 are clang's.
 const USAGE_ERROR: u8 = 2;
 
-fn main() -> ExitCode {
-    match run() {
-        Ok(status) => ExitCode::from(status),
-        Err(message) => {
-            output::to_stderr(&format!("offplan: {message}\n"));
-            ExitCode::from(USAGE_ERROR)
-        }
-    }
+#[cfg(not(all(target_os = "linux", target_env = "gnu", not(test))))]
+fn main() -> std::process::ExitCode {
+    exit_status().into()
+}
+
+fn exit_status() -> u8 {
+    run().unwrap_or_else(|message| {
+        output::to_stderr(&format!("offplan: {message}\n"));
+        USAGE_ERROR
+    })
 }
 
 fn run() -> Result<u8, String> {

@@ -213,3 +213,11 @@ fn a_snapshot_holds_what_the_driver_sees_and_no_more() {
             .contains("cannot find the compiler")
     );
 }
+
+#[test]
+fn a_reader_that_has_gone_is_no_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = offplan(Path::new("."), "--help").stdout(writer).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+}

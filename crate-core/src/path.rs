@@ -22,9 +22,15 @@ pub(crate) fn is_absolute(path: &str) -> bool {
     path.starts_with('/')
 }
 
+/// What stands before and after the last slash.
+pub(crate) fn split_last(path: &str) -> Option<(&str, &str)> {
+    let slash = path.bytes().rposition(|byte| byte == b'/')?;
+    Some((path.get(..slash)?, path.get(slash + 1..)?))
+}
+
 /// The last component; `.` after a trailing slash.
 pub(crate) fn file_name(path: &str) -> &str {
-    match path.rsplit_once('/') {
+    match split_last(path) {
         Some((folder, "")) if folder.bytes().all(|byte| byte == b'/') => "/",
         Some((_, "")) => ".",
         Some((_, name)) => name,
@@ -34,7 +40,7 @@ pub(crate) fn file_name(path: &str) -> &str {
 
 /// All but the last component; empty if there is only one.
 pub(crate) fn parent(path: &str) -> &str {
-    let Some((folder, name)) = path.rsplit_once('/') else { return "" };
+    let Some((folder, name)) = split_last(path) else { return "" };
     match folder.trim_end_matches('/') {
         "" if name.is_empty() => "",
         "" => "/",

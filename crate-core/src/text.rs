@@ -7,13 +7,14 @@ use core::fmt;
 const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
 
 /// Reads UTF-8, UTF-16 or UTF-32, with or without a byte-order mark. Bytes that are not UTF-8 are Windows-1252.
-pub(crate) fn decode(bytes: &[u8]) -> String {
+pub(crate) fn decode(file: Vec<u8>) -> String {
+    let bytes = &file[..];
     let mut text: String = match bytes {
         [0xff, 0xfe, 0, 0, ..] | [1..=0xff, 0, 0, 0, ..] => utf32(bytes, u32::from_le_bytes),
         [0, 0, 0xfe, 0xff, ..] | [0, 0, 0, 1..=0xff, ..] => utf32(bytes, u32::from_be_bytes),
         [0xff, 0xfe, ..] | [1..=0xff, 0, 1..=0xff, 0, ..] => utf16(bytes, u16::from_le_bytes),
         [0xfe, 0xff, ..] | [0, 1..=0xff, 0, 1..=0xff, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => str::from_utf8(bytes).map_or_else(|_| mixed(bytes), String::from),
+        _ => String::from_utf8(file).unwrap_or_else(|error| mixed(error.as_bytes())),
     };
     if text.starts_with('\u{feff}') {
         text.remove(0);

@@ -91,6 +91,16 @@ fn a_recipe_builds_on_each_distribution_and_checks_its_versions() {
 }
 
 #[test]
+fn neither_the_order_of_fields_nor_their_escapes_matter() {
+    let read = |files| Machine::from_json(&with_files(files)).unwrap();
+    let plain = read(r#""/lib": {"link": "usr/lib"}, "/lib/a": "new", "/usr/lib/b": """#);
+    let shuffled =
+        r#""/lib/a": "old", "/usr/lib/b": "", "\/lib\/a": "n\u0065w", "/lib": {"link": "usr/lib"}"#;
+    assert_eq!(read(shuffled), plain);
+    assert_eq!(plain.entry("/usr/lib/a"), Some(&Entry::text("new")));
+}
+
+#[test]
 fn what_editors_leave_in_json_is_accepted() {
     let clean = with_files(r#""/a//b": "// kept, ]""#);
     let edited = format!(

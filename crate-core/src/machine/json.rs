@@ -1,16 +1,15 @@
 //! The machine file.
 
+use super::value::{Object, Value};
 use super::{Entry, MAX_VARIABLE_BYTES, Machine, MachineError, Vendor, tree};
 use crate::prelude::*;
 use crate::text::{json_cause, relax_json};
 use alloc::sync::Arc;
-use serde_json::{Map, Value};
+use core::cell::OnceCell;
 
 const FORMAT: u64 = 1;
 /// Bounds the memory that very deep paths take.
 const MAX_DIRECTORIES: usize = 200_000;
-
-type Object = Map<String, Value>;
 
 impl Machine {
     /// The size of the largest machine file that is read.
@@ -18,7 +17,8 @@ impl Machine {
 
     /// Reads a machine file. Fields that this version does not know are ignored.
     pub fn from_json(text: &str) -> Result<Machine, MachineError> {
-        let fields = parse(text)?;
+        let relaxed = OnceCell::new();
+        let fields = parse(text, &relaxed)?;
         check_format(&fields)?;
         let required =
             |name| fields.get(name).ok_or_else(|| MachineError::new(name, "this field is missing"));
@@ -38,7 +38,7 @@ impl Machine {
             machine.set_cwd(cwd).map_err(|error| MachineError::new("cwd", error.cause))?;
         }
         if let Some(vars) = optional("env") {
-            for (name, value) in object(vars, "env")? {
+            for (name, value) in object(vars, "env")?.iter() {
                 let place = format!("env.{name}");
                 let value = string(value, &place)?;
                 if value.len() > MAX_VARIABLE_BYTES {
@@ -79,7 +79,7 @@ impl Machine {
         let tree = Arc::make_mut(&mut self.tree);
         // A path may lead through a link to a directory that a later path implies.
         let mut postponed = Vec::new();
-        for (path, value) in files {
+        for (path, value) in files.iter() {
             if tree.insert(path, entry(path, value)?).is_err() {
                 postponed.push((path, value));
             }
@@ -121,7 +121,8 @@ impl Machine {
     }
 }
 
-fn parse(text: &str) -> Result<Object, MachineError> {
+/// `relaxed` keeps the mended text, where one is needed.
+fn parse<'a>(text: &'a str, relaxed: &'a OnceCell<String>) -> Result<Object<'a>, MachineError> {
     const WHOLE: &str = "the machine file";
     if text.len() > Machine::MAX_BYTES {
         return Err(MachineError::new(
@@ -129,7 +130,8 @@ fn parse(text: &str) -> Result<Object, MachineError> {
             format!("over the limit of {} MiB", Machine::MAX_BYTES >> 20),
         ));
     }
-    match serde_json::from_str(text).or_else(|_| serde_json::from_str(&relax_json(text))) {
+    let read = serde_json::from_str::<Value>;
+    match read(text).or_else(|_| read(relaxed.get_or_init(|| relax_json(text)))) {
         Ok(Value::Object(fields)) => Ok(fields),
         Err(_) if text.trim().is_empty() => Err(MachineError::new(WHOLE, "it is empty")),
         Ok(other) => Err(mismatch(WHOLE, "an object", &other)),
@@ -158,7 +160,10 @@ fn whole_number(value: &Value) -> Option<u64> {
 }
 
 fn scalar_text(value: &Value) -> Option<String> {
-    value.as_str().map(String::from).or_else(|| Some(value.as_number()?.to_string()))
+    match value {
+        Value::Number(number) => Some(number.to_string()),
+        _ => value.as_str().map(String::from),
+    }
 }
 
 fn entry(path: &str, value: &Value) -> Result<Entry, MachineError> {
@@ -168,10 +173,10 @@ fn entry(path: &str, value: &Value) -> Result<Entry, MachineError> {
     };
     match value {
         Value::String(text) if text.is_empty() && path.ends_with('/') => Ok(Entry::Directory),
-        Value::String(text) => Ok(Entry::text(text)),
+        Value::String(text) => Ok(Entry::text(&**text)),
         Value::Object(fields) => {
             match (fields.get("link"), fields.get("executable"), fields.get("text")) {
-                (Some(Value::String(target)), None, None) => Ok(Entry::Link(target.clone())),
+                (Some(Value::String(target)), None, None) => Ok(Entry::Link((**target).into())),
                 (None, Some(&Value::Bool(executable)), text) => {
                     let text = text.map_or(Some(""), Value::as_str).ok_or_else(wrong)?;
                     Ok(Entry::File { text: text.into(), executable })
@@ -187,12 +192,12 @@ fn read_vendor(fields: &Object) -> Result<Vendor, MachineError> {
     let mut vendor = Vendor::default();
     for (name, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
         let place = &format!("vendor.{name}");
-        match name.as_str() {
+        match name {
             "build_id" => vendor.build_id = boolean(value, place)?,
             "pie" => vendor.pie = Some(boolean(value, place)?),
             "unmodelled" => vendor.unmodelled.extend(strings(value, place)?),
             _ => {
-                let field = vendor.texts().into_iter().find(|(known, _)| known == name);
+                let field = vendor.texts().into_iter().find(|(known, _)| *known == name);
                 match field {
                     Some((_, text)) => *text = Some(string(value, place)?.into()),
                     // A later snapshot may record a default that this version cannot honour.
@@ -239,15 +244,17 @@ fn string<'a>(value: &'a Value, place: &str) -> Result<&'a str, MachineError> {
 }
 
 fn boolean(value: &Value, place: &str) -> Result<bool, MachineError> {
-    value.as_bool().ok_or_else(|| mismatch(place, "true or false", value))
+    let &Value::Bool(is_set) = value else { return Err(mismatch(place, "true or false", value)) };
+    Ok(is_set)
 }
 
-fn object<'a>(value: &'a Value, place: &str) -> Result<&'a Object, MachineError> {
-    value.as_object().ok_or_else(|| mismatch(place, "an object", value))
+fn object<'a>(value: &'a Value, place: &str) -> Result<&'a Object<'a>, MachineError> {
+    let Value::Object(fields) = value else { return Err(mismatch(place, "an object", value)) };
+    Ok(fields)
 }
 
 fn strings(value: &Value, place: &str) -> Result<Vec<String>, MachineError> {
-    let items = value.as_array().ok_or_else(|| mismatch(place, "a list", value))?;
+    let Value::Array(items) = value else { return Err(mismatch(place, "a list", value)) };
     items
         .iter()
         .enumerate()

@@ -4,6 +4,7 @@ mod builtin;
 mod json;
 mod recipe;
 mod tree;
+mod value;
 mod variables;
 mod vendor;
 

@@ -154,7 +154,7 @@ impl Machine {
         release: Release,
     ) -> Result<(), MachineError> {
         let program = self.absolute(program);
-        let (folder, name) = program.rsplit_once('/').unwrap_or_default();
+        let (folder, name) = crate::path::split_last(&program).unwrap_or_default();
         let clang = format!("{folder}/clang");
         if let (None, Some(prefix)) = (self.lookup(&clang), folder.strip_suffix("/bin")) {
             Installer(Arc::make_mut(&mut self.tree)).llvm(prefix, &self.target, release)?;
@@ -178,7 +178,7 @@ impl Installer<'_> {
 
     /// Adds a copy of `entry` for each of the spaced `names`, which replace the `*` that `pattern` ends with or holds.
     fn add_each(&mut self, pattern: &str, names: &str, entry: &Entry) -> Installed {
-        let (directory, file) = pattern.rsplit_once('/').unwrap_or_default();
+        let (directory, file) = crate::path::split_last(pattern).unwrap_or_default();
         let (before, after) = file.split_once('*').unwrap_or_default();
         let made = check_path(directory).and_then(|()| self.0.make_directories(directory));
         let id = made.map_err(|cause| MachineError::new(directory, cause))?;

@@ -202,7 +202,7 @@ impl Tree {
     /// Adds or replaces what an absolute path holds, with its parents. The error is the cause.
     pub(super) fn insert(&mut self, path: &str, entry: Entry) -> Result<(), String> {
         check_path(path)?;
-        let (parent, name) = path.rsplit_once('/').unwrap_or_default();
+        let (parent, name) = crate::path::split_last(path).unwrap_or_default();
         match &entry {
             Entry::Directory => return self.make_directories(path).map(drop),
             Entry::Link(target) if target.is_empty() => return Err("the link has no target".into()),

@@ -19,6 +19,8 @@ pub(crate) struct Options {
     flags: Vec<Opt>,
     /// A Bloom filter of the keys and groups, since nearly every question is about an absent one.
     present: Filter,
+    /// A bit for each of their lengths, which rules out most names without fetching their text.
+    lengths: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -47,11 +49,17 @@ fn filter_bit(name: &str) -> (usize, u32) {
     (hash / 32 % 64, 1 << (hash % 32))
 }
 
+#[inline(always)]
+fn length_bit(name: &str) -> u64 {
+    1 << (name.len() % 64)
+}
+
 impl Options {
     pub fn push(&mut self, opt: Opt) {
         for name in opt.row.groups.iter().chain([&opt.key()]) {
             let (word, bit) = filter_bit(name);
             self.present.0[word] |= bit;
+            self.lengths |= length_bit(name);
         }
         if opt.key() != "<input>" {
             self.flags.push(opt.clone());
@@ -96,9 +104,11 @@ impl Options {
     #[inline(never)]
     pub fn may_contain(&self, mut names: &[&str]) -> bool {
         while let [name, others @ ..] = names {
-            let (word, bit) = filter_bit(name);
-            if self.present.0[word] & bit != 0 {
-                return true;
+            if self.lengths & length_bit(name) != 0 {
+                let (word, bit) = filter_bit(name);
+                if self.present.0[word] & bit != 0 {
+                    return true;
+                }
             }
             names = others;
         }
@@ -106,10 +116,15 @@ impl Options {
     }
 
     pub fn matching<'a>(&'a self, names: &[&str]) -> impl DoubleEndedIterator<Item = &'a Opt> {
-        let candidates = match self.may_contain(names) {
-            true if names.contains(&"<input>") => &self.list[..],
-            true => &self.flags,
-            false => &[],
+        self.scan(if self.may_contain(names) { names } else { &[] })
+    }
+
+    /// [`Options::matching`] for those who have asked the filter.
+    pub fn scan<'a>(&'a self, names: &[&str]) -> impl DoubleEndedIterator<Item = &'a Opt> {
+        let candidates = match names {
+            [] => &[],
+            _ if names.contains(&"<input>") => &self.list[..],
+            _ => &self.flags,
         };
         candidates.iter().filter(move |opt| opt.is_any(names))
     }

@@ -209,8 +209,9 @@ impl fmt::Display for PasteError {
 impl core::error::Error for PasteError {}
 
 /// The text of a saved file, whatever its encoding.
-pub fn decode(bytes: &[u8]) -> Result<String, PasteError> {
-    let kind = match bytes {
+pub fn decode(bytes: impl Into<Vec<u8>>) -> Result<String, PasteError> {
+    let bytes = bytes.into();
+    let kind = match bytes[..] {
         _ if bytes.len() > MAX_BYTES => return Err(PasteError::too_large()),
         [0x1f, 0x8b, ..]
         | [b'P', b'K', 3, 4, ..]

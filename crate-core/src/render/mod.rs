@@ -17,19 +17,29 @@ pub(crate) fn jobs(cx: Cx, jobs: &[Job]) {
     {
         cx.print(" (in-process)");
     }
+    let mut line = String::new();
     for job in jobs {
-        let mut line = String::new();
+        line.clear();
         for word in [job.program.as_str()].into_iter().chain(job.words()) {
             line += " \"";
-            let mut rest = word;
-            while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | b'$')) {
-                line.extend([&rest[..at], "\\", &rest[at..=at]]);
-                rest = &rest[at + 1..];
-            }
-            line += rest;
+            push_escaped(&mut line, word);
             line.push('"');
         }
         cx.print(&line);
+    }
+}
+
+fn push_escaped(line: &mut String, word: &str) {
+    let is_special = |byte| (byte == b'"') | (byte == b'\\') | (byte == b'$');
+    // Without a branch for each byte, the compiler tests many at once.
+    if !word.bytes().fold(false, |found, byte| found | is_special(byte)) {
+        return line.push_str(word);
+    }
+    for character in word.chars() {
+        if u8::try_from(character).is_ok_and(is_special) {
+            line.push('\\');
+        }
+        line.push(character);
     }
 }
 

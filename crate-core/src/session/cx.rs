@@ -97,7 +97,7 @@ impl<'a> Cx<'a> {
         if self.lacks(names) {
             return None;
         }
-        let mut found = self.options.matching(names).rev();
+        let mut found = self.options.scan(names).rev();
         let last = found.next()?;
         if claim {
             last.claim();
@@ -138,7 +138,7 @@ impl<'a> Cx<'a> {
 
     #[inline(never)]
     fn find_all(self, names: &[&str]) -> Vec<&'a Opt> {
-        if self.lacks(names) { Vec::new() } else { self.options.matching(names).listed() }
+        if self.lacks(names) { Vec::new() } else { self.options.scan(names).listed() }
     }
 
     /// Claims and cites one option.

@@ -18,6 +18,8 @@ const EIGHT_ARCHES: &str =
 const PLAIN: &str = "--no-default-config --target=x86_64-unknown-linux-gnu";
 const ENTRIES: usize = 10_000;
 const ROUNDS: usize = 101;
+/// A virtual machine has slow spells of some seconds, which would decide a shorter race.
+const PROCESS_ROUNDS: usize = 501;
 
 type Part = (&'static str, fn(&Bench) -> Result<()>);
 const PARTS: [Part; 7] = [
@@ -51,8 +53,8 @@ pub fn run(names: &[String]) -> Result<()> {
     }
     if wanted("process") {
         let mut cargo = shell::command("cargo");
-        cargo.args(["rustc", "--quiet", "--package", "offplan", "--profile", "static"]);
-        shell::run(cargo.args(["--", "-Ctarget-feature=+crt-static"]))?;
+        cargo.args(["build", "--quiet", "--package", "offplan", "--profile", "dynamic"]);
+        shell::run(cargo.env("OFFPLAN_LINK_DYNAMICALLY", "1"))?;
     }
     let bench = Bench(Workshop::new("bench", "release")?);
     bench.write("a.cu", "")?;
@@ -67,7 +69,7 @@ fn row(work: &str, ours: &str, clang: &str, result: &str, target: &str, holds: b
     );
 }
 
-fn speed_row(work: &str, ours: f64, clang: f64, target: f64) {
+fn speed_row(work: &str, ours: f64, clang: f64, target: Option<f64>) {
     let ratio = clang / ours;
     let [ours, clang] = [format!("{ours:.2} ms"), format!("{clang:.1} ms")];
     row(
@@ -75,8 +77,8 @@ fn speed_row(work: &str, ours: f64, clang: f64, target: f64) {
         &ours,
         &clang,
         &format!("{ratio:.1}× as fast"),
-        &format!("{target}×"),
-        ratio >= target,
+        &target.map(|target| format!("{target}×")).unwrap_or_default(),
+        target.is_none_or(|target| ratio >= target),
     );
 }
 
@@ -122,12 +124,13 @@ impl Bench {
 
     fn process(&self) -> Result<()> {
         let usual = self.imitation(MACHINE_FILE, TWO_ARCHES);
-        let mut linked_statically = self.0.command(shell::root().join("target/static/offplan"));
-        linked_statically.args(usual.get_args());
-        let all = [usual, linked_statically, self.clang(TWO_ARCHES)];
-        let [usual, linked_statically, clang] = side_by_side(all, ROUNDS)?;
-        speed_row("The CLI as a process; two arches, compile and link", usual, clang, 15.0);
-        speed_row("The same, linked statically", linked_statically, clang, 15.0);
+        let mut dynamic = self.0.command(shell::root().join("target/dynamic/offplan"));
+        dynamic.args(usual.get_args());
+        // Each follows clang, so that neither finds the caches warmed by the other.
+        let all = [self.clang(TWO_ARCHES), usual, self.clang(TWO_ARCHES), dynamic];
+        let [clang, usual, _, dynamic] = side_by_side(all, PROCESS_ROUNDS)?;
+        speed_row("The CLI as a process; two arches, compile and link", usual, clang, Some(15.0));
+        speed_row("The same, where it must be linked dynamically", dynamic, clang, None);
         Ok(())
     }
 
@@ -135,7 +138,7 @@ impl Bench {
         let built = format!("target/{}/wasm/examples/many_plans.wasm", tools::WASM);
         let ours = node(shell::command("node").args(["tests/bench/wasm.js", &built]))?;
         let work = "The same plan, with reasons and inner jobs, inside wasm";
-        speed_row(work, ours, self.clang_time(TWO_ARCHES)?, 50.0);
+        speed_row(work, ours, self.clang_time(TWO_ARCHES)?, Some(50.0));
         Ok(())
     }
 
@@ -145,7 +148,7 @@ impl Bench {
         script.args(["tests/bench/page.js", &format!("clang++ {EIGHT_ARCHES}")]);
         let ours = node(script.env("CHROMIUM", tools::browser()?.chromium))?;
         let work = "Input event to updated DOM; eight arches, 95th percentile";
-        speed_row(work, ours, self.clang_time(EIGHT_ARCHES)?, 3.0);
+        speed_row(work, ours, self.clang_time(EIGHT_ARCHES)?, Some(3.0));
         Ok(())
     }
 
@@ -171,7 +174,7 @@ impl Bench {
         let clang = self.clang_time(&compile("a.cu"))?;
         for (form, cost) in [("listed", listed), ("as JSON", json)] {
             let work = format!("A database of {ENTRIES} entries {form}, for each");
-            speed_row(&work, cost.milliseconds / ENTRIES as f64, clang, 100.0);
+            speed_row(&work, cost.milliseconds / ENTRIES as f64, clang, Some(100.0));
         }
         let peak = listed.megabytes.max(json.megabytes);
         row("That database's memory", &format!("{peak:.0} MB"), "", "", "200 MB", peak < 200.0);
