@@ -66,8 +66,7 @@ fn all(
     name: &str,
     as_json: bool,
 ) -> Result<u8, String> {
-    let (mut out, mut progress) =
-        (BufWriter::with_capacity(1 << 16, io::stdout().lock()), Progress::new());
+    let (mut out, mut progress) = (BufWriter::new(io::stdout().lock()), Progress::new());
     let (mut ahead, mut count, mut status) = (ahead.into_iter(), 0, 0);
     // JSON comes in thousands of pieces, which a `Vec` takes quicker than a writer does.
     let mut line = Vec::new();

@@ -1,5 +1,6 @@
 //! Clang's options: the table, the parser, and lists of parsed options.
 
+mod filter;
 mod opt;
 pub(crate) mod parse;
 pub(crate) mod suggest;
@@ -8,6 +9,7 @@ pub(crate) mod table;
 use crate::prelude::*;
 use crate::{Change, Release};
 use alloc::borrow::Cow;
+use filter::Filter;
 pub(crate) use opt::{Names, Opt};
 pub(crate) use table::Attribute;
 
@@ -17,49 +19,14 @@ pub(crate) struct Options {
     list: Vec<Opt>,
     /// The same without the inputs, of which a link may have tens of thousands.
     flags: Vec<Opt>,
-    /// A Bloom filter of the keys and groups, since nearly every question is about an absent one.
+    /// Their keys and groups.
     present: Filter,
-    /// A bit for each of their lengths, which rules out most names without fetching their text.
-    lengths: u64,
-}
-
-#[derive(Clone, Debug)]
-struct Filter([u32; 64]);
-
-impl Default for Filter {
-    fn default() -> Filter {
-        Filter([0; 64])
-    }
-}
-
-// Rules ask some thousand times in each plan, and the wasm's profile inlines nothing by itself.
-#[inline(always)]
-fn filter_bit(name: &str) -> (usize, u32) {
-    let bytes = name.as_bytes();
-    let hash = match *bytes {
-        [_, _, third, .., before, last] => {
-            let middle = bytes[bytes.len() / 2];
-            third as usize * 211 + middle as usize * 31 + before as usize * 7 + last as usize * 557
-        }
-        [_, second, .., last] => second as usize * 211 + last as usize * 557,
-        [.., last] => last as usize * 557,
-        [] => 0,
-    };
-    let hash = hash + bytes.len() * 97;
-    (hash / 32 % 64, 1 << (hash % 32))
-}
-
-#[inline(always)]
-fn length_bit(name: &str) -> u64 {
-    1 << (name.len() % 64)
 }
 
 impl Options {
     pub fn push(&mut self, opt: Opt) {
         for name in opt.row.groups.iter().chain([&opt.key()]) {
-            let (word, bit) = filter_bit(name);
-            self.present.0[word] |= bit;
-            self.lengths |= length_bit(name);
+            self.present.add(name);
         }
         if opt.key() != "<input>" {
             self.flags.push(opt.clone());
@@ -104,11 +71,8 @@ impl Options {
     #[inline(never)]
     pub fn may_contain(&self, mut names: &[&str]) -> bool {
         while let [name, others @ ..] = names {
-            if self.lengths & length_bit(name) != 0 {
-                let (word, bit) = filter_bit(name);
-                if self.present.0[word] & bit != 0 {
-                    return true;
-                }
+            if self.present.may_contain(name) {
+                return true;
             }
             names = others;
         }
@@ -126,7 +90,8 @@ impl Options {
             _ if names.contains(&"<input>") => &self.list[..],
             _ => &self.flags,
         };
-        candidates.iter().filter(move |opt| opt.is_any(names))
+        let mark = filter::mark(names);
+        candidates.iter().filter(move |opt| opt.mark & mark != 0 && opt.is_any(names))
     }
 }
 

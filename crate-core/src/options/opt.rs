@@ -1,5 +1,6 @@
 //! One parsed option.
 
+use super::filter::mark;
 use super::table::{self, Attribute, Kind, Row};
 use crate::Release;
 use crate::prelude::*;
@@ -45,13 +46,17 @@ pub(crate) struct Parsed {
 
 /// An option or an input. Cloning is cheap.
 #[derive(Clone, Debug)]
-pub(crate) struct Opt(Rc<Parsed>);
+pub(crate) struct Opt {
+    parsed: Rc<Parsed>,
+    /// Of its key and groups. A search through a long list then fetches few of the options.
+    pub(super) mark: u64,
+}
 
 impl Deref for Opt {
     type Target = Parsed;
 
     fn deref(&self) -> &Parsed {
-        &self.0
+        &self.parsed
     }
 }
 
@@ -63,7 +68,8 @@ impl Opt {
         } else if typed.kind == Kind::Flag && row.kind == Kind::Joined {
             values.push(String::new());
         }
-        Opt(Rc::new(Parsed { row, typed, values, claimed: Rc::default(), causes }))
+        let mark = mark(&[row.key]) | mark(row.groups);
+        Opt { parsed: Rc::new(Parsed { row, typed, values, claimed: Rc::default(), causes }), mark }
     }
 
     /// An option that the driver makes up, by its spelling in this release.
@@ -80,15 +86,15 @@ impl Opt {
 
     /// This option as a translation of `base`: a claim on either is a claim on both.
     pub fn derived_from(self, base: &Opt) -> Opt {
-        let mut parsed = Rc::unwrap_or_clone(self.0);
+        let mut parsed = Rc::unwrap_or_clone(self.parsed);
         parsed.claimed = base.claimed.clone();
         parsed.causes = parsed.causes.and(&base.causes);
-        Opt(Rc::new(parsed))
+        Opt { parsed: Rc::new(parsed), mark: self.mark }
     }
 
     /// This option as if it had been typed by its own name.
     pub fn without_alias(&self) -> Opt {
-        Opt(Rc::new(Parsed { typed: self.row, ..Parsed::clone(self) }))
+        Opt { parsed: Rc::new(Parsed { typed: self.row, ..Parsed::clone(self) }), mark: self.mark }
     }
 
     /// Whether one is a translation of the other, or both of the same typed option.

@@ -43,8 +43,7 @@ fn makes_fat_binary(step: &Step) -> bool {
 
 fn is_for_device_compiler(cx: Cx, step: &Step, toolchain: &Toolchain, opt: &Opt) -> bool {
     let group = opt.row.groups.first().copied();
-    let is_in =
-        |list: &str| is_among(opt.key(), list) || group.is_some_and(|it| is_among(it, list));
+    let is_in = |list: &str| list.parts(b' ').any(|name| name == opt.key() || Some(name) == group);
     let gets_more = || cx.has(Change::WrapperGetsMoreDriverOptions);
     let has_runtime = |name| cx.exists(&toolchain.compiler_rt(cx, name, RuntimeFile::Static));
     is_in(FORWARDED) && !(opt.is("-v") && makes_fat_binary(step))

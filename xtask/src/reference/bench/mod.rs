@@ -122,10 +122,19 @@ impl Bench {
         offplan
     }
 
+    /// The imitation by a copy of a profile's CLI, since `cargo install` copies it too. Linux maps
+    /// the linker's own output in smaller pieces.
+    fn installed(&self, profile: &str) -> Result<Command> {
+        let copy = self.0.folder.join(format!("offplan-{profile}"));
+        fs::copy(shell::root().join(format!("target/{profile}/offplan")), &copy)?;
+        let mut offplan = self.0.command(copy);
+        offplan.args(self.imitation(MACHINE_FILE, TWO_ARCHES).get_args());
+        Ok(offplan)
+    }
+
     fn process(&self) -> Result<()> {
-        let usual = self.imitation(MACHINE_FILE, TWO_ARCHES);
-        let mut dynamic = self.0.command(shell::root().join("target/dynamic/offplan"));
-        dynamic.args(usual.get_args());
+        let usual = self.installed("release")?;
+        let dynamic = self.installed("dynamic")?;
         // Each follows clang, so that neither finds the caches warmed by the other.
         let all = [self.clang(TWO_ARCHES), usual, self.clang(TWO_ARCHES), dynamic];
         let [clang, usual, _, dynamic] = side_by_side(all, PROCESS_ROUNDS)?;
