@@ -26,6 +26,9 @@ pub mod export;
 mod file_type;
 mod inner;
 mod jobs;
+// The page reads its links with this too; it is not part of the stable API.
+#[doc(hidden)]
+pub mod json;
 mod limits;
 pub mod machine;
 mod numbers;

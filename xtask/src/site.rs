@@ -15,7 +15,7 @@ const FOR_EMBEDDING: [&str; 3] = [split::WHOLE, "embed.html", "offplan.js"];
 /// Beside the profile `wasm`: inlining of the shortest functions, which makes plans a fifth
 /// quicker, and none of the passes that make the compressed code longer.
 const LLVM_FLAGS: [&str; 6] = [
-    "-inline-threshold=25",
+    "-inline-threshold=40",
     "-disable-lsr",
     "-disable-machine-cse",
     "-disable-machine-licm",

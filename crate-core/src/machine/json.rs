@@ -1,7 +1,7 @@
 //! The machine file.
 
-use super::value::{Object, Value};
 use super::{Entry, MAX_VARIABLE_BYTES, Machine, MachineError, Vendor, tree};
+use crate::json::{Object, Value};
 use crate::prelude::*;
 use crate::text::{json_cause, relax_json};
 use alloc::sync::Arc;
@@ -244,8 +244,7 @@ fn string<'a>(value: &'a Value, place: &str) -> Result<&'a str, MachineError> {
 }
 
 fn boolean(value: &Value, place: &str) -> Result<bool, MachineError> {
-    let &Value::Bool(is_set) = value else { return Err(mismatch(place, "true or false", value)) };
-    Ok(is_set)
+    value.as_bool().ok_or_else(|| mismatch(place, "true or false", value))
 }
 
 fn object<'a>(value: &'a Value, place: &str) -> Result<&'a Object<'a>, MachineError> {
@@ -254,7 +253,7 @@ fn object<'a>(value: &'a Value, place: &str) -> Result<&'a Object<'a>, MachineEr
 }
 
 fn strings(value: &Value, place: &str) -> Result<Vec<String>, MachineError> {
-    let Value::Array(items) = value else { return Err(mismatch(place, "a list", value)) };
+    let items = value.as_array().ok_or_else(|| mismatch(place, "a list", value))?;
     items
         .iter()
         .enumerate()

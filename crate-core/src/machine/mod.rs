@@ -4,7 +4,6 @@ mod builtin;
 mod json;
 mod recipe;
 mod tree;
-mod value;
 mod variables;
 mod vendor;
 

@@ -20,8 +20,10 @@ pub(crate) use line::{Args, Line};
 pub(crate) struct Session<'a> {
     pub release: Release,
     pub machine: &'a Machine,
-    /// What has been read, innermost scope last.
+    /// What has been read, innermost scope last. Only the first `trace_length` count.
     trace: RefCell<Vec<Trace>>,
+    /// With this, the thousands of scopes of a plan open and close without a borrow.
+    trace_length: Cell<usize>,
     /// How many scopes are open. With none, the trace is empty.
     depth: Cell<u32>,
     pub(crate) said: RefCell<diagnostics::Said>,
@@ -37,6 +39,7 @@ impl<'a> Session<'a> {
             release,
             machine,
             trace: RefCell::default(),
+            trace_length: Cell::default(),
             depth: Cell::default(),
             said: RefCell::default(),
             probes: RefCell::default(),
@@ -102,16 +105,21 @@ impl<'a> Session<'a> {
     }
 
     fn note_read(&self, trace: Trace) {
-        if self.depth.get() > 0 {
-            self.trace.borrow_mut().push(trace);
+        self.note_all_read(&[trace]);
+    }
+
+    fn note_all_read(&self, traces: &[Trace]) {
+        if self.depth.get() > 0 && !traces.is_empty() {
+            let mut trace = self.trace.borrow_mut();
+            trace.truncate(self.trace_length.get());
+            trace.extend_from_slice(traces);
+            self.trace_length.set(trace.len());
         }
     }
 
     /// Counts `causes` as read by the current rule or fact.
     pub fn cite(&self, causes: &Causes) {
-        if self.depth.get() > 0 {
-            self.trace.borrow_mut().extend_from_slice(causes.traces());
-        }
+        self.note_all_read(causes.traces());
     }
 
     /// Works out a value and keeps with it what was read meanwhile.
@@ -135,24 +143,24 @@ impl<'a> Session<'a> {
     }
 
     fn with_open_traces<T>(&self, work: impl FnOnce(&[Trace]) -> T) -> T {
-        work(&self.trace.borrow())
+        work(&self.trace.borrow()[..self.trace_length.get()])
     }
 
     #[inline(never)]
     fn open_scope(&self) -> Scope {
         self.depth.set(self.depth.get() + 1);
-        Scope { start: self.trace.borrow().len() }
+        Scope { start: self.trace_length.get() }
     }
 
     #[inline(never)]
     fn close_scope(&self, scope: Scope) {
         self.depth.set(self.depth.get() - 1);
-        self.trace.borrow_mut().truncate(scope.start);
+        self.trace_length.set(scope.start);
     }
 
     /// Closes a scope, and gives what was read in it.
     fn keep_scope(&self, scope: Scope) -> Causes {
-        let causes = Causes::new(&self.trace.borrow()[scope.start..]);
+        let causes = self.with_open_traces(|traces| Causes::new(&traces[scope.start..]));
         self.close_scope(scope);
         causes
     }

@@ -8,8 +8,8 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
-use offplan_core::Release;
 use offplan_core::export::graph::View;
+use offplan_core::{Release, json};
 use serde_json::{Map, Value};
 
 const FORMAT: u32 = 1;
@@ -89,17 +89,17 @@ fn machine_json(choice: &MachineChoice) -> Value {
 }
 
 /// Fields that this version does not know are ignored.
-pub fn from_json(json: &str) -> Result<State, String> {
-    let fields: Value = serde_json::from_str(json).or(Err(DAMAGED))?;
-    let (own, other) = (read_side(&fields)?, read_side(&fields["other"])?);
-    let is_set = |name: &str| fields[name].as_bool() == Some(true);
+pub fn from_json(text: &str) -> Result<State, String> {
+    let fields: json::Value = serde_json::from_str(text).or(Err(DAMAGED))?;
+    let (own, other) = (read_side(&fields)?, read_side(fields.field("other"))?);
+    let is_set = |name: &str| fields.field(name).as_bool() == Some(true);
     Ok(State {
         text: own.text.ok_or(DAMAGED)?,
         release: own.release.ok_or(DAMAGED)?,
         machine: own.machine.unwrap_or_default(),
-        pick: fields["pick"].as_u64().and_then(|pick| pick.try_into().ok()).unwrap_or(0),
+        pick: fields.field("pick").as_u64().and_then(|pick| pick.try_into().ok()).unwrap_or(0),
         other,
-        tab: fields["tab"].as_str().unwrap_or_default().into(),
+        tab: fields.field("tab").as_str().unwrap_or_default().into(),
         view: View {
             actions: is_set("actions"),
             inner: is_set("inner"),
@@ -108,8 +108,9 @@ pub fn from_json(json: &str) -> Result<State, String> {
     })
 }
 
-fn read_side(fields: &Value) -> Result<Other, String> {
-    let release = fields["release"].as_u64().map(|major| major.to_string().parse::<Release>());
+fn read_side(fields: &json::Value) -> Result<Other, String> {
+    let release =
+        fields.field("release").as_u64().map(|major| major.to_string().parse::<Release>());
     let release =
         release.transpose().map_err(|error| format!("This link cannot open: {error}."))?;
     let machine =
@@ -119,20 +120,21 @@ fn read_side(fields: &Value) -> Result<Other, String> {
     {
         return Err(format!("This link's machine cannot be used: {error}."));
     }
-    Ok(Other { text: fields["command"].as_str().map(with_plain_line_ends), release, machine })
+    Ok(Other { text: fields.field("command").as_str().map(with_plain_line_ends), release, machine })
 }
 
-fn read_machine(value: &Value) -> Option<MachineChoice> {
+fn read_machine(value: &json::Value) -> Option<MachineChoice> {
     if let Some(name) = value.as_str() {
         return Some(MachineChoice::builtin(name));
     }
-    let edit = |edit: &Value| {
-        Some(Edit::new(EditKind::named(edit[0].as_str()?)?, edit[1].as_str()?, edit[2].as_str()?))
+    let edit = |edit: &json::Value| {
+        let [kind, name, value, ..] = edit.as_array()? else { return None };
+        Some(Edit::new(EditKind::named(kind.as_str()?)?, name.as_str()?, value.as_str()?))
     };
     Some(MachineChoice {
-        name: value["name"].as_str()?.into(),
-        file: value["file"].as_str().map(Into::into),
-        edits: value["edits"].as_array()?.iter().map(edit).collect::<Option<_>>()?,
+        name: value.field("name").as_str()?.into(),
+        file: value.field("file").as_str().map(Into::into),
+        edits: value.field("edits").as_array()?.iter().map(edit).collect::<Option<_>>()?,
     })
 }
 

@@ -9,6 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use wasmparser::{KnownCustom, Linking, Parser, Payload, SymbolInfo};
 
+/// A `core::panic::Location`: a file's name, a line and a column.
+const LOCATION_BYTES: usize = 16;
+
 pub struct Unneeded {
     pub slots: BTreeSet<usize>,
     /// Ranges of addresses, in order.
@@ -43,9 +46,18 @@ pub fn unneeded(bytes: &[u8]) -> Result<Unneeded> {
     let nodes: Vec<Option<usize>> = symbols.iter().map(&mut node_of).collect();
 
     let targets = |place: &Range<usize>| references.range(place.clone()).map(|(_, to)| to);
-    let edges: Vec<Vec<usize>> = (places.iter())
+    let mut edges: Vec<Vec<usize>> = (places.iter())
         .map(|place| targets(place).filter_map(|to| nodes[to.symbol]).collect())
         .collect();
+    // Only a panic reads these, and until the rest has loaded it finds an empty name and line 0.
+    let is_location = |node: usize| {
+        let names_source = |file: usize| bytes[places[file].clone()].ends_with(b".rs\0");
+        node >= functions
+            && places[node].len() == LOCATION_BYTES
+            && matches!(edges[node][..], [file] if names_source(file))
+    };
+    let locations: BTreeSet<usize> = (0..edges.len()).filter(|&node| is_location(node)).collect();
+    edges.iter_mut().for_each(|targets| targets.retain(|node| !locations.contains(node)));
     let is_needed = super::reached(&edges, module.entries.clone());
 
     let needed_places = places.iter().zip(&is_needed).filter(|(_, is_needed)| **is_needed);

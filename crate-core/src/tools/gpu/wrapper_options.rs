@@ -12,9 +12,10 @@ use crate::prelude::*;
 use crate::session::{Cx, Line, Lto};
 use crate::toolchain::{Family, RuntimeFile, Toolchain};
 
-/// The options, and the groups whose direct members, go on to the clang that links a device.
-const FORWARDED: &str = "-v O_Group g_Group g_flags_Group R_value_Group R_Group -Xcuda-ptxas \
-    -ftime-report -ftime-trace -ftime-trace= -ftime-trace-granularity= -ftime-trace-verbose \
+/// Their direct members go on to the clang that links a device, as the options below do.
+const FORWARDED_GROUPS: &str = "O_Group g_Group g_flags_Group R_value_Group R_Group";
+const FORWARDED: &str = "-v -Xcuda-ptxas -ftime-report \
+    -ftime-trace -ftime-trace= -ftime-trace-granularity= -ftime-trace-verbose \
     -opt-record-file -opt-record-format -opt-record-passes -fsave-optimization-record \
     -fsave-optimization-record= -fno-save-optimization-record -foptimization-record-file= \
     -foptimization-record-passes= -save-temps= -mcode-object-version= -load -fno-lto \
@@ -42,11 +43,12 @@ fn makes_fat_binary(step: &Step) -> bool {
 }
 
 fn is_for_device_compiler(cx: Cx, step: &Step, toolchain: &Toolchain, opt: &Opt) -> bool {
-    let group = opt.row.groups.first().copied();
-    let is_in = |list: &str| list.parts(b' ').any(|name| name == opt.key() || Some(name) == group);
+    let is_in_group = opt.row.groups.first().is_some_and(|group| is_among(group, FORWARDED_GROUPS));
+    let is_in = |list| is_among(opt.key(), list);
     let gets_more = || cx.has(Change::WrapperGetsMoreDriverOptions);
     let has_runtime = |name| cx.exists(&toolchain.compiler_rt(cx, name, RuntimeFile::Static));
-    is_in(FORWARDED) && !(opt.is("-v") && makes_fat_binary(step))
+    is_in_group
+        || is_in(FORWARDED) && !(opt.is("-v") && makes_fat_binary(step))
         || is_in(FORWARDED_SDKS) && !gets_more()
         || is_in(FORWARDED_LATER) && gets_more()
         || FORWARDED_WITH_RUNTIME

@@ -7,7 +7,7 @@ use core::fmt;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Number;
 
-pub(super) enum Value<'a> {
+pub enum Value<'a> {
     Null,
     Bool(bool),
     Number(Number),
@@ -17,7 +17,7 @@ pub(super) enum Value<'a> {
 }
 
 /// Fields sorted by name. Of those with one name, the last in the text is kept.
-pub(super) struct Object<'a>(Vec<(Cow<'a, str>, Value<'a>)>);
+pub struct Object<'a>(Vec<(Cow<'a, str>, Value<'a>)>);
 
 impl<'a> Object<'a> {
     pub fn get(&self, name: &str) -> Option<&Value<'a>> {
@@ -29,7 +29,28 @@ impl<'a> Object<'a> {
     }
 }
 
-impl Value<'_> {
+impl<'a> Value<'a> {
+    pub fn get(&self, name: &str) -> Option<&Value<'a>> {
+        if let Value::Object(fields) = self { fields.get(name) } else { None }
+    }
+
+    /// Null if there is no such field.
+    pub fn field(&self, name: &str) -> &Value<'a> {
+        self.get(name).unwrap_or(&Value::Null)
+    }
+
+    pub fn as_array(&self) -> Option<&[Value<'a>]> {
+        if let Value::Array(items) = self { Some(items) } else { None }
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Value::Bool(is_set) = self { Some(*is_set) } else { None }
+    }
+
+    pub fn as_u64(&self) -> Option<u64> {
+        if let Value::Number(number) = self { number.as_u64() } else { None }
+    }
+
     pub fn as_str(&self) -> Option<&str> {
         if let Value::String(text) = self { Some(text) } else { None }
     }
