@@ -1,6 +1,6 @@
 //! How long the CLI takes to refuse what is past a limit, under a cap on its memory.
 
-use super::measure::median;
+use super::measure::medians;
 use super::{Bench, row};
 use anyhow::{Result, ensure};
 use serde_json::json;
@@ -47,17 +47,17 @@ impl Bench {
         let offplan = self.imitation("limit.json", "@0");
         let mut capped = self.0.command("/bin/sh");
         capped.args(["-c", CAP, "sh"]).arg(offplan.get_program()).args(offplan.get_args());
-        let mut times = Vec::new();
-        for _ in 0..ROUNDS {
+        let [time] = medians(ROUNDS, || {
             let start = Instant::now();
             let output = capped.output()?;
-            times.push(start.elapsed().as_secs_f64() * 1000.0);
+            let time = start.elapsed().as_secs_f64() * 1000.0;
             let said = String::from_utf8_lossy(&output.stderr);
             ensure!(
                 output.status.code() == Some(1) && said.contains(cause),
                 "no refusal: {said:.500}"
             );
-        }
-        Ok(median(times))
+            Ok([time])
+        })?;
+        Ok(time)
     }
 }

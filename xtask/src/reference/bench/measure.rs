@@ -25,22 +25,30 @@ pub fn costs<const N: usize>(commands: [Command; N], rounds: usize) -> Result<[C
 
 /// The median milliseconds of each command. They take turns, so that a busy moment slows all alike.
 pub fn side_by_side<const N: usize>(mut commands: [Command; N], rounds: usize) -> Result<[f64; N]> {
-    let mut times = [const { Vec::new() }; N];
-    for _ in 0..rounds {
-        for (command, times) in commands.iter_mut().zip(&mut times) {
-            times.push(once(command)?.milliseconds);
+    medians(rounds, || {
+        let mut times = [0.0; N];
+        for (command, time) in commands.iter_mut().zip(&mut times) {
+            *time = once(command)?.milliseconds;
         }
-    }
-    Ok(times.map(median))
+        Ok(times)
+    })
 }
 
-pub fn median(mut times: Vec<f64>) -> f64 {
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
+/// The median of each figure that a round gives.
+pub fn medians<const N: usize>(
+    rounds: usize,
+    mut round: impl FnMut() -> Result<[f64; N]>,
+) -> Result<[f64; N]> {
+    let rounds = (0..rounds).map(|_| round()).collect::<Result<Vec<_>>>()?;
+    Ok(std::array::from_fn(|at| {
+        let mut figures: Vec<f64> = rounds.iter().map(|round| round[at]).collect();
+        figures.sort_by(f64::total_cmp);
+        figures[figures.len() / 2]
+    }))
 }
 
 /// A process inherits its parent's peak, so a fresh and small parent starts it.
-fn peak(command: &Command) -> Result<f64> {
+pub fn peak(command: &Command) -> Result<f64> {
     let mut parent = Command::new(env::current_exe()?);
     parent.args(["bench", PEAK]).arg(command.get_program()).args(command.get_args());
     parent.current_dir(command.get_current_dir().unwrap_or(shell::root()));

@@ -6,7 +6,7 @@ mod measure;
 use super::workshop::{MACHINE_FILE, Workshop};
 use crate::{shell, site, tools};
 use anyhow::{Context, Result, bail};
-use measure::{Cost, costs, side_by_side};
+use measure::{Cost, costs, medians, peak, side_by_side};
 use serde_json::{Value, json};
 use std::fs;
 use std::process::Command;
@@ -18,6 +18,8 @@ const EIGHT_ARCHES: &str =
 const PLAIN: &str = "--no-default-config --target=x86_64-unknown-linux-gnu";
 const ENTRIES: usize = 10_000;
 const ROUNDS: usize = 101;
+/// For work that takes seconds, in turn with [`ROUNDS`] runs of clang.
+const LONG_ROUNDS: usize = 5;
 /// A virtual machine has slow spells of some seconds, which would decide a shorter race.
 const PROCESS_ROUNDS: usize = 501;
 
@@ -145,9 +147,12 @@ impl Bench {
 
     fn wasm(&self) -> Result<()> {
         let built = format!("target/{}/wasm/examples/many_plans.wasm", tools::WASM);
-        let ours = node(shell::command("node").args(["tests/bench/wasm.js", &built]))?;
+        let [ours, clang] = medians(LONG_ROUNDS, || {
+            let ours = node(shell::command("node").args(["tests/bench/wasm.js", &built]))?;
+            Ok([ours, self.clang_time(TWO_ARCHES)?])
+        })?;
         let work = "The same plan, with reasons and inner jobs, inside wasm";
-        speed_row(work, ours, self.clang_time(TWO_ARCHES)?, Some(50.0));
+        speed_row(work, ours, clang, Some(50.0));
         Ok(())
     }
 
@@ -177,15 +182,21 @@ impl Bench {
     }
 
     fn database(&self) -> Result<()> {
-        let mut as_json = self.with_database(ENTRIES)?;
-        as_json.args(["--format", "json"]);
-        let [listed, json] = costs([self.with_database(ENTRIES)?, as_json], 3)?;
-        let clang = self.clang_time(&compile("a.cu"))?;
-        for (form, cost) in [("listed", listed), ("as JSON", json)] {
+        let both = || {
+            let mut as_json = self.with_database(ENTRIES)?;
+            as_json.args(["--format", "json"]);
+            anyhow::Ok([self.with_database(ENTRIES)?, as_json])
+        };
+        let [listed, json, clang] = medians(LONG_ROUNDS, || {
+            let [listed, json] = side_by_side(both()?, 1)?;
+            Ok([listed, json, self.clang_time(&compile("a.cu"))?])
+        })?;
+        for (form, time) in [("listed", listed), ("as JSON", json)] {
             let work = format!("A database of {ENTRIES} entries {form}, for each");
-            speed_row(&work, cost.milliseconds / ENTRIES as f64, clang, Some(100.0));
+            speed_row(&work, time / ENTRIES as f64, clang, Some(100.0));
         }
-        let peak = listed.megabytes.max(json.megabytes);
+        let [listed, json] = both()?;
+        let peak = peak(&listed)?.max(peak(&json)?);
         row("That database's memory", &format!("{peak:.0} MB"), "", "", "200 MB", peak < 200.0);
         Ok(())
     }
