@@ -204,6 +204,19 @@ fn a_failing_gpu_tool_is_named_in_clangs_error() {
 }
 
 #[test]
+fn library_path_is_flagged_where_clangs_own_processor_is_in_doubt() {
+    let is_flagged = |name, flag| {
+        let mut machine = Machine::builtin(name, Release::default()).unwrap();
+        machine.set_var("LIBRARY_PATH", "/opt/lib");
+        let plan = offplan_core::plan(&["clang", flag, "a.c"], &machine, Release::default());
+        plan.unmodelled.iter().any(|what| what.contains("LIBRARY_PATH"))
+    };
+    assert!(is_flagged("grace", "--target=aarch64-linux-gnu"));
+    assert!(!is_flagged("grace", "-O2"));
+    assert!(!is_flagged("workstation", "--target=aarch64-linux-gnu"));
+}
+
+#[test]
 fn a_banner_follows_the_release() {
     let json = r#"{"format": 1, "target": "x86_64-pc-linux-gnu", "files": {}, "vendor": {"banner": "Our clang version 19.1.2 (7)"}}"#;
     let banner = |major| {

@@ -369,15 +369,14 @@ pub(super) fn compression_option(cx: Cx) -> Option<String> {
 }
 
 /// Whether clang runs on another processor than the target's. A machine file does not say where
-/// clang runs: it is taken to be native, unless a target is named and no vendor's banner
-/// identifies the build, which suggests the x86-64 builds that offplan is checked against.
+/// clang runs, so it is taken to be native. That is in doubt where a target is named and no vendor's
+/// banner identifies the build: an x86-64 clang stands in for others in just that way.
 fn is_cross_compiling(cx: Cx, toolchain: &Toolchain) -> bool {
+    let own = Triple::new(cx.machine.target()).cpu;
     let is_named = cx.driver.typed_options.contains("--target=");
-    let own = if is_named && cx.machine.vendor().banner.is_none() {
-        Cpu::X86_64
-    } else {
-        Triple::new(cx.machine.target()).cpu
-    };
+    if own != Cpu::X86_64 && is_named && cx.machine.vendor().banner.is_none() {
+        cx.not_modelled("LIBRARY_PATH with --target=, where clang's own processor is unknown,");
+    }
     toolchain.triple.cpu != own
 }
 
