@@ -52,6 +52,17 @@ pageTest("a large database shows progress, and the page answers meanwhile", {}, 
   assert.match(await commandBox(page).inputValue(), /^cd \/src && clang\+\+ .* -o f599\.o$/);
 });
 
+pageTest("a long command is announced before it is planned", {}, async (page) => {
+  await page.evaluate(() => {
+    const look = () => (window.announced ||= document.querySelector(".messages").textContent.includes("Planning…"));
+    new MutationObserver(look).observe(document.body, { childList: true, characterData: true, subtree: true });
+  });
+  await commandBox(page).fill(`clang++ -c a.cu --offload-arch=sm_75 ${"-Wall ".repeat(1000)}`);
+  await shows(jobsOf(page, "ptxas"), "sm_75");
+  assert.ok(await page.evaluate(() => window.announced));
+  assert.doesNotMatch(await messages(page).textContent(), /Planning/);
+});
+
 pageTest("a log too long for a link says so, and survives a reload", {}, async (page) => {
   const log = `clang++ -c a.cu --offload-arch=sm_75\n${`-- ${"x".repeat(500)}\n`.repeat(2200)}`;
   await page.evaluate((text) => navigator.clipboard.writeText(text), log);

@@ -93,6 +93,10 @@ impl Listing {
         self.reader.as_ref().map(Reader::progress)
     }
 
+    pub fn is_yet_to_start(&self) -> bool {
+        self.reader.is_some() && self.rows.is_empty()
+    }
+
     /// Plans the next command, and gives it if it is the picked one.
     pub fn step(&mut self, state: &State) -> Option<Result<Current, PasteError>> {
         let Some(command) = self.reader.as_mut()?.next() else {

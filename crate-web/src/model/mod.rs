@@ -30,6 +30,8 @@ use std::rc::Rc;
 pub const MAX_EDITED_BYTES: usize = 50_000;
 /// How many commands are planned at once, before the page first draws.
 const FIRST_STEPS: usize = 8;
+/// A longer command may take long to plan, so the page first draws and waits for further keys.
+const MAX_PROMPT_BYTES: usize = 5_000;
 const MAX_UNDO: usize = 200;
 
 /// All that a user can do.
@@ -300,7 +302,10 @@ impl Model {
         self.listing.restart(&self.state);
         self.machine = self.listing.machine(&self.state);
         (self.stale, self.problem) = (true, None);
-        (0..FIRST_STEPS).all(|_| self.work());
+        // What the box shows of a yet longer text depends on its first commands.
+        if !(MAX_PROMPT_BYTES..=MAX_EDITED_BYTES).contains(&self.state.text.len()) {
+            (0..FIRST_STEPS).all(|_| self.work());
+        }
     }
 
     fn show_picked(&mut self) {

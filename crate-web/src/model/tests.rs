@@ -98,6 +98,17 @@ fn a_program_name_selects_its_release_and_follows_the_picker() {
 }
 
 #[test]
+fn a_long_command_stays_in_the_box_until_it_is_planned() {
+    let text = format!("clang++ -c a.cpp {}", "-Wall ".repeat(1000));
+    let mut model = model("clang++ b.cpp");
+    model.update(Msg::Typed(text.clone(), 0));
+    assert!(model.listing.is_yet_to_start() && model.fresh().is_none());
+    assert_eq!(*model.shown_text(), text);
+    while model.work() {}
+    assert_eq!(model.fresh().unwrap().command.words.len(), 1003);
+}
+
+#[test]
 fn a_long_log_is_planned_in_steps() {
     let line = |n| format!("clang++ -c f{n}.cpp -o f{n}.o -DPADDING={}\n", "x".repeat(500));
     let mut model = model(&(0..120).map(line).collect::<String>());

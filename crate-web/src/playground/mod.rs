@@ -25,6 +25,8 @@ use yew::prelude::*;
 
 /// How long a slice of a long log may keep the page busy.
 const SLICE_MS: f64 = 30.0;
+/// Time for the browser to draw, and for the next key to come, before a long command is planned.
+const PAUSE_MS: u32 = 150;
 const SLICES_PER_DRAWING: u32 = 4;
 
 #[wasm_bindgen]
@@ -179,7 +181,9 @@ impl Component for App {
         let link = cx.link().clone();
         let can_save = self.model.unsaved.is_some() && self.rest.is_some();
         let is_behind = can_save || self.model.listing.progress().is_some();
-        self.later = is_behind.then(|| Timeout::new(0, move || link.send_message(Event::Timer)));
+        let pause = if self.model.listing.is_yet_to_start() { PAUSE_MS } else { 0 };
+        self.later =
+            is_behind.then(|| Timeout::new(pause, move || link.send_message(Event::Timer)));
         self.slices = self.slices.wrapping_add(1);
         !is_timer || was_busy && (!is_behind || self.slices.is_multiple_of(SLICES_PER_DRAWING))
     }

@@ -22,6 +22,9 @@ pub fn view(page: &Page) -> Html {
             html! { <span role="alert">{alert}{" "}{dismiss}</span> },
         ));
     }
+    if model.listing.is_yet_to_start() {
+        lines.push(notice("note", "Planning…", "The last plan is still shown.".into()));
+    }
     if let Some(problem) = &model.problem {
         let kept = if model.current.is_some() { " The last plan is still shown." } else { "" };
         let message = if model.state.text.contains('\n') {
