@@ -1,5 +1,5 @@
 //! JSON that borrows its strings from the text. `serde_json::Value` copies each and builds a tree
-//! for each object, which took a sixth of a run of the CLI.
+//! for each object, which is slow in the CLI and large in the wasm.
 
 use crate::prelude::*;
 use alloc::borrow::Cow;

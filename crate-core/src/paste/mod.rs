@@ -33,6 +33,7 @@ pub use reader::Reader;
 
 use crate::prelude::*;
 use crate::{Machine, Release, text};
+use alloc::borrow::Cow;
 use core::fmt;
 use core::ops::Range;
 use serde::Serialize;
@@ -208,8 +209,8 @@ impl fmt::Display for PasteError {
 
 impl core::error::Error for PasteError {}
 
-/// The text of a saved file, whatever its encoding.
-pub fn decode(bytes: impl Into<Vec<u8>>) -> Result<String, PasteError> {
+/// The text of a saved file, whatever its encoding. A `Vec` of UTF-8 is not copied.
+pub fn decode<'a>(bytes: impl Into<Cow<'a, [u8]>>) -> Result<String, PasteError> {
     let bytes = bytes.into();
     let kind = match bytes[..] {
         _ if bytes.len() > MAX_BYTES => return Err(PasteError::too_large()),
@@ -219,7 +220,7 @@ pub fn decode(bytes: impl Into<Vec<u8>>) -> Result<String, PasteError> {
         | [0x28, 0xb5, 0x2f, 0xfd, ..] => "compressed; unpack it first",
         [0x7f, b'E', b'L', b'F', ..] => "a program or an object file",
         [0x89, b'P', b'N', b'G', ..] | [0xff, 0xd8, 0xff, ..] => "a picture",
-        _ => return Ok(text::decode(bytes)),
+        _ => return Ok(text::decode(bytes.into_owned())),
     };
     Err(PasteError::new(format!("this file is not text: it is {kind}"), None))
 }

@@ -223,7 +223,7 @@ fn every_encoding_gives_the_same_text() {
         b"clang++ \x96c caf\xe9.cu\r\n".to_vec(),
     ];
     for bytes in files {
-        assert_eq!(paste::decode(bytes).unwrap(), text);
+        assert_eq!(paste::decode(&bytes).unwrap(), text);
     }
     assert!(paste::decode(b"\x1f\x8b\x08\0").unwrap_err().message.contains("compressed"));
 }
