@@ -30,7 +30,7 @@ use std::rc::Rc;
 pub const MAX_EDITED_BYTES: usize = 50_000;
 /// How many commands are planned at once, before the page first draws.
 const FIRST_STEPS: usize = 8;
-/// A longer command may take long to plan, so the page first draws and waits for further keys.
+/// A longer text may take long to plan, so the page first draws and waits for further keys.
 const MAX_PROMPT_BYTES: usize = 5_000;
 const MAX_UNDO: usize = 200;
 
@@ -114,6 +114,9 @@ pub struct Model {
     future: Vec<State>,
     /// Whether the last change was a keystroke, which the next one joins.
     typing: bool,
+    /// The longest text that the box holds before it is known to be one command: a little more than
+    /// it held last, so that an edit stays and a pasted log does not enter.
+    box_room: usize,
 }
 
 impl Model {
@@ -136,6 +139,7 @@ impl Model {
             past: Vec::new(),
             future: Vec::new(),
             typing: false,
+            box_room: 0,
         };
         model.read_again();
         model.show_lesson();
@@ -166,10 +170,13 @@ impl Model {
 
     /// Whether the text is a log too long for the command box.
     pub fn is_abridged(&self) -> bool {
-        self.state.text.len() > MAX_EDITED_BYTES
-            && (self.listing.rows.len() > 1
-                || self.listing.progress().is_some()
-                || self.is_padded())
+        let length = self.state.text.len();
+        length > MAX_EDITED_BYTES
+            && match (self.listing.rows.len(), self.listing.progress()) {
+                (2.., _) => true,
+                (_, Some(_)) => length > self.box_room,
+                (_, None) => self.is_padded(),
+            }
     }
 
     fn is_padded(&self) -> bool {
@@ -275,6 +282,7 @@ impl Model {
     }
 
     fn enter(&mut self, next: State) {
+        self.box_room = self.shown_text().len() + MAX_EDITED_BYTES;
         let old = std::mem::replace(&mut self.state, next);
         (self.typing, self.alert, self.completion) = (false, None, None);
         if !old.same_build(&self.state) {
@@ -302,8 +310,7 @@ impl Model {
         self.listing.restart(&self.state);
         self.machine = self.listing.machine(&self.state);
         (self.stale, self.problem) = (true, None);
-        // What the box shows of a yet longer text depends on its first commands.
-        if !(MAX_PROMPT_BYTES..=MAX_EDITED_BYTES).contains(&self.state.text.len()) {
+        if self.state.text.len() < MAX_PROMPT_BYTES {
             (0..FIRST_STEPS).all(|_| self.work());
         }
     }

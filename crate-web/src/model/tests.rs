@@ -109,10 +109,30 @@ fn a_long_command_stays_in_the_box_until_it_is_planned() {
 }
 
 #[test]
+fn the_box_takes_a_huge_command_once_it_is_read_and_keeps_it_through_edits() {
+    let text = format!("clang++ {}", "some/folder/unit.o ".repeat(3000));
+    let mut model = model("clang++ b.cpp");
+    model.update(Msg::Text(text.clone()));
+    assert!(model.listing.is_yet_to_start() && model.shown_text().is_empty());
+    while model.work() {}
+    assert_eq!(*model.shown_text(), text);
+
+    let edited = text + "-g";
+    model.update(Msg::Typed(edited.clone(), 0));
+    assert!(model.listing.is_yet_to_start());
+    assert_eq!(*model.shown_text(), edited);
+    while model.work() {
+        assert_eq!(*model.shown_text(), edited);
+    }
+    assert_eq!(model.fresh().unwrap().command.words.last().unwrap(), "-g");
+}
+
+#[test]
 fn a_long_log_is_planned_in_steps() {
+    assert_eq!(model(&"clang++ -c a.cpp\n".repeat(20)).listing.rows.len(), FIRST_STEPS);
     let line = |n| format!("clang++ -c f{n}.cpp -o f{n}.o -DPADDING={}\n", "x".repeat(500));
     let mut model = model(&(0..120).map(line).collect::<String>());
-    assert_eq!(model.listing.rows.len(), FIRST_STEPS);
+    assert!(model.listing.is_yet_to_start() && model.is_abridged());
     model.update(Msg::Pick(100));
     assert!(model.stale);
     while model.work() {}
