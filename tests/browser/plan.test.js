@@ -75,6 +75,15 @@ pageTest("copying a job gives all of it, with the routine arguments", ONE_ARCH, 
   await becomes(() => clipboard(page), shown.join(" "));
 });
 
+const OBJECTS = Array.from({ length: 60 }, (_, index) => `unit${index}.o`).join(" ");
+const LONG_LINK = { state: { command: `clang++ ${OBJECTS}` } };
+pageTest("a fold that hides the user's files does not call them routine", LONG_LINK, async (page) => {
+  const job = jobsOf(page, "ld");
+  assert.doesNotMatch(await job.textContent(), /unit59/);
+  await job.getByRole("button", { name: /^\+\d+ others$/ }).click();
+  await shows(job, "unit59.o");
+});
+
 pageTest("the raw tabs show clang's three views", ONE_ARCH, async (page) => {
   const views = {
     "-###": '"/usr/local/cuda/bin/ptxas" "-m64" "-O2"',

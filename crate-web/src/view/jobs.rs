@@ -171,7 +171,10 @@ impl Jobs {
             }
         }
         let place = place.to_vec();
-        let label = if is_whole { "fold routine".into() } else { format!("+{routine} routine") };
+        // Once the front is full, the fold hides telling arguments too.
+        let folded = if in_front < MAX_IN_FRONT { "routine" } else { "others" };
+        let label =
+            if is_whole { format!("fold {folded}") } else { format!("+{routine} {folded}") };
         html! {
             <div class="args" data-rove="">
                 {text("span", "program", &job.program)}{Html::from_iter(shown)}{" "}
